@@ -1,0 +1,36 @@
+package dev.corral.monitor;
+
+import dev.corral.Cache;
+import java.time.Duration;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Hears what a manager does. Methods must be quick and thread-safe, and never run on a thread that
+ * talks to Redis. What they throw is logged and ignored. A near hit calls none of them.
+ */
+public interface CacheListener {
+
+  /** A cache came into being. */
+  default void cacheCreated(Cache<?, ?> cache) {}
+
+  /** A loader is about to run on this thread, for so many keys. */
+  default Load loadStarted(String cache, int keys) {
+    return new Load() {};
+  }
+
+  /** This node stored a value of so many bytes, which falls due after {@code life}. */
+  default void valueStored(String cache, long bytes, Duration life) {}
+
+  /** A sample of the time that Redis takes to answer a command, in nanoseconds. */
+  default void redisAnswered(long nanos) {}
+
+  /** One run of a loader. */
+  interface Load {
+
+    /** The loader has given the thread back. An asynchronous one may still be at work. */
+    default void leftThread() {}
+
+    /** The load is over, having failed if {@code failure} is not null. May be on any thread. */
+    default void ended(@Nullable Throwable failure) {}
+  }
+}

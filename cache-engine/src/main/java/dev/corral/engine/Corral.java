@@ -1,0 +1,139 @@
+package dev.corral.engine;
+
+import dev.corral.CacheManager;
+import dev.corral.TestClock;
+import dev.corral.engine.internal.manager.EngineSettings;
+import dev.corral.engine.internal.redis.RedisEndpoint;
+import dev.corral.monitor.CacheListener;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.Executor;
+import javax.net.ssl.KeyManagerFactory;
+import javax.net.ssl.TrustManagerFactory;
+import org.jspecify.annotations.Nullable;
+import tools.jackson.databind.JacksonModule;
+
+/**
+ * Creates managers.
+ *
+ * <pre>{@code
+ * CacheManager caches = Corral.builder().redis("redis://localhost:6379").namespace("shop").build();
+ * }</pre>
+ */
+public final class Corral {
+  private Corral() {}
+
+  /** A builder with the default settings, which run in this process alone. */
+  public static Builder builder() {
+    return new Builder();
+  }
+
+  /** A manager's settings. Not thread-safe. */
+  public static final class Builder {
+    private final EngineSettings settings = new EngineSettings();
+    private final List<String> urls = new ArrayList<>();
+    private @Nullable TrustManagerFactory trust;
+    private @Nullable KeyManagerFactory keys;
+
+    private Builder() {}
+
+    /**
+     * Shares the caches through Redis: {@code redis://}, {@code rediss://} or {@code
+     * redis-sentinel://}. A Cluster is detected from any of its nodes; name several, so that the
+     * manager can start while one is down.
+     */
+    public Builder redis(String url, String... moreClusterNodes) {
+      urls.clear();
+      urls.add(given("redis", url));
+      urls.addAll(List.of(moreClusterNodes));
+      return this;
+    }
+
+    /** For {@code rediss://}: whom to trust instead of the JVM's default, and a client key. */
+    public Builder tls(TrustManagerFactory trust, @Nullable KeyManagerFactory keys) {
+      this.trust = given("tls", trust);
+      this.keys = keys;
+      return this;
+    }
+
+    /**
+     * The prefix of every key and channel. Required with Redis; nodes that share it share caches.
+     */
+    public Builder namespace(String namespace) {
+      settings.namespace = given("namespace", namespace);
+      return this;
+    }
+
+    /** How long a call waits for Redis before it goes on without. Default: 500 ms. */
+    public Builder redisTimeout(Duration timeout) {
+      settings.redisTimeout = given("redisTimeout", timeout);
+      return this;
+    }
+
+    /** How long a node that is cut off may serve what another has changed. Default: 2 s. */
+    public Builder maxStaleness(Duration maxStaleness) {
+      settings.maxStaleness = given("maxStaleness", maxStaleness);
+      return this;
+    }
+
+    /** The bytes of heap for all near tiers together. Default: a tenth of the heap. */
+    public Builder nearMemory(long bytes) {
+      settings.nearMemory = bytes;
+      return this;
+    }
+
+    /** Runs asynchronous calls and background loads, in place of the manager's own threads. */
+    public Builder executor(Executor executor) {
+      settings.executor = given("executor", executor);
+      return this;
+    }
+
+    /** Adds a listener. */
+    public Builder listener(CacheListener listener) {
+      settings.listeners.add(given("listener", listener));
+      return this;
+    }
+
+    /** Lets a test move time. */
+    public Builder clock(TestClock clock) {
+      settings.clock = given("clock", clock);
+      return this;
+    }
+
+    /** Teaches the default codec more types. */
+    public Builder jacksonModules(JacksonModule... modules) {
+      settings.jacksonModules.addAll(List.of(modules));
+      return this;
+    }
+
+    /**
+     * Lets classes in these packages, and below them, be cached where the declared type is {@code
+     * Object} or similarly wide. Bytes in Redis can bring any of them into being.
+     */
+    public Builder allowPackages(String... packages) {
+      settings.allowedPackages.addAll(List.of(packages));
+      return this;
+    }
+
+    /**
+     * Starts a manager. It waits for the first attempt to reach Redis; if that fails, it logs why,
+     * starts without, and keeps trying.
+     *
+     * @throws IllegalArgumentException naming the setting that is wrong, and the fix
+     */
+    public CacheManager build() {
+      if (!urls.isEmpty()) {
+        settings.redis = RedisEndpoint.parse(urls, trust, keys);
+      }
+      return settings.start();
+    }
+
+    private static <T> T given(String setting, @Nullable T value) {
+      if (value == null) {
+        throw new IllegalArgumentException(setting + " is null. Give a value, or leave it out.");
+      }
+      return value;
+    }
+  }
+}

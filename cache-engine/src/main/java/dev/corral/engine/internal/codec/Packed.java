@@ -1,0 +1,17 @@
+package dev.corral.engine.internal.codec;
+
+/** A value as the cache holds it, out of reach of every caller's changes. Thread-safe. */
+public interface Packed {
+
+  /** The value for one caller: the shared instance if that is safe or allowed, otherwise a copy. */
+  Object get();
+
+  /** The fingerprint of the format that made it. */
+  long fingerprint();
+
+  /** Its encoded size in bytes, or an estimate if it was never encoded. */
+  int size();
+
+  /** The estimated heap that it keeps alive. */
+  int weight();
+}
