@@ -14,6 +14,7 @@
     <module>cache-api</module>
     <module>test-support</module>
     <module>cache-engine</module>
+    <module>cache-metrics</module>
   </modules>
 
   <properties>
