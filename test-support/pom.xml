@@ -11,4 +11,8 @@
   <artifactId>test-support</artifactId>
   <description>Real Redis servers and a fault-injecting proxy for tests. Not published.</description>
 
+  <properties>
+    <maven.install.skip>true</maven.install.skip>
+    <maven.deploy.skip>true</maven.deploy.skip>
+  </properties>
 </project>
