@@ -1,0 +1,192 @@
+package dev.corral.engine.internal.codec;
+
+import static java.util.Objects.requireNonNull;
+
+import java.lang.reflect.Constructor;
+import java.lang.reflect.Field;
+import java.lang.reflect.Modifier;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.LinkedList;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Consumer;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * An ordinary class, which may extend one of the JDK's common collections. Its simple fields come
+ * first and are set as it is opened, so that a child which points back finds its parent's id.
+ */
+final class BeanShape extends ObjectShape {
+  private static final Set<Class<?>> BASES =
+      Set.of(
+          ArrayList.class,
+          LinkedList.class,
+          HashSet.class,
+          LinkedHashSet.class,
+          HashMap.class,
+          LinkedHashMap.class,
+          ConcurrentHashMap.class);
+  private static final Object[] NO_ARGUMENTS = {};
+
+  private final @Nullable ContainerShape base;
+  private final Consumer<Object> lazyFieldCheck;
+
+  /** Static instances of a class that has no equals, and so is compared by identity. */
+  private final List<Field> constants;
+
+  private BeanShape(
+      Class<?> type,
+      List<Field> fields,
+      Constructor<?> constructor,
+      boolean immutable,
+      @Nullable ContainerShape base) {
+    super(
+        type,
+        fields,
+        constructor,
+        immutable,
+        (int) fields.stream().filter(ObjectShape::isSimple).count(),
+        base == null ? 0 : base.stride);
+    this.base = base;
+    this.lazyFieldCheck = StandIns.lazyFieldCheck(type, fields);
+    this.constants =
+        immutable && heads == fixed && !Classes.overridesEquals(type)
+            ? Stream.of(type.getDeclaredFields())
+                .filter(f -> isConstant(f, type))
+                .sorted(Comparator.comparing(Field::getName))
+                .toList()
+            : List.of();
+  }
+
+  static Shape of(Class<?> type, List<Field> state) throws ReflectiveOperationException {
+    Class<?> jdkBase = Classes.jdkBase(type);
+    ContainerShape base =
+        BASES.contains(jdkBase) ? (ContainerShape) Containers.find(jdkBase) : null;
+    if (base == null && Classes.hasState(jdkBase)) {
+      return new Shape.Refused(type, "which inherits hidden state from " + jdkBase.getName());
+    }
+    boolean hasTransients = Classes.ownFields(type).size() > state.size();
+    if (hasTransients && Classes.hasSerialForm(type)) {
+      return new Shape.Refused(
+          type, "which restores its transient fields through Java serialization");
+    }
+    // Constructors may have effects, so one runs only where transient fields need their defaults.
+    Optional<Constructor<?>> own =
+        Stream.of(type.getDeclaredConstructors())
+            .filter(c -> hasTransients && c.getParameterCount() == 0 && c.trySetAccessible())
+            .findAny();
+    Constructor<?> constructor =
+        own.isPresent()
+            ? own.get()
+            : Classes.allocator(type, base == null ? Object.class : jdkBase);
+    boolean immutable =
+        base == null
+            && !hasTransients
+            && state.stream().allMatch(f -> Modifier.isFinal(f.getModifiers()));
+    List<Field> fields = state.stream().sorted(Comparator.comparing(f -> !isSimple(f))).toList();
+    return new BeanShape(type, fields, constructor, immutable, base);
+  }
+
+  private static boolean isConstant(Field field, Class<?> type) {
+    return Modifier.isStatic(field.getModifiers())
+        && Modifier.isFinal(field.getModifiers())
+        && field.getType().isAssignableFrom(type)
+        && field.trySetAccessible();
+  }
+
+  /** The name of the constant that is this very instance, if there is one. */
+  @Nullable String constantName(Object value) {
+    for (Field constant : constants) {
+      if (Classes.get(constant, null) == value) {
+        return constant.getName();
+      }
+    }
+    return null;
+  }
+
+  Object constant(String name) {
+    return constants.stream()
+        .filter(f -> f.getName().equals(name))
+        .findAny()
+        .map(f -> Classes.get(f, null))
+        .filter(type::isInstance)
+        .orElseThrow(Refusal::malformed);
+  }
+
+  /** The near hit's path for a plain bean: no array of parts, and no look at simple fields. */
+  Object copyDirectly(Object value, Copier copier) {
+    Object copy = Classes.create(constructor, NO_ARGUMENTS);
+    for (int i = 0; i < fields.length; i++) {
+      Object part = Classes.get(fields[i], value);
+      Classes.set(fields[i], copy, i < heads ? part : copier.copy(part));
+    }
+    return copy;
+  }
+
+  @Override
+  Object[] parts(Object value) {
+    Object[] own = super.parts(value);
+    return base == null
+        ? own
+        : Stream.concat(Stream.of(own), Stream.of(base.parts(value))).toArray();
+  }
+
+  @Override
+  Slot[] slots(Slots slots, Slot declared) {
+    Slot[] own = super.slots(slots, declared);
+    return base == null
+        ? own
+        : Stream.concat(
+                Stream.of(own), Stream.of(ContainerShape.elementSlots(slots, type, declared)))
+            .toArray(Slot[]::new);
+  }
+
+  @Override
+  Object open(Object[] parts) {
+    return assign(Classes.create(constructor, NO_ARGUMENTS), parts, 0, heads);
+  }
+
+  @Override
+  Object close(@Nullable Object opened, Object[] parts) {
+    Object bean = assign(requireNonNull(opened), parts, heads, fixed);
+    return base == null ? bean : ContainerShape.fill(bean, parts, fixed);
+  }
+
+  private Object assign(Object bean, Object[] parts, int from, int to) {
+    for (int i = from; i < to; i++) {
+      Classes.set(fields[i], bean, parts[i]);
+    }
+    return bean;
+  }
+
+  @Override
+  boolean keyed() {
+    return base != null && base.keyed();
+  }
+
+  @Override
+  boolean mayAlter() {
+    return base != null;
+  }
+
+  @Override
+  void check(Object value) {
+    lazyFieldCheck.accept(value);
+    if (base != null) {
+      base.check(value);
+    }
+  }
+
+  @Override
+  long weight(Object value) {
+    return super.weight(value) + (base == null ? 0 : base.weight(value));
+  }
+}

@@ -1,0 +1,185 @@
+package dev.corral.engine.internal.codec;
+
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Collection;
+import java.util.Comparator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.PriorityQueue;
+import java.util.SortedMap;
+import java.util.SortedSet;
+import java.util.function.Function;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** A collection or map, taken apart and put together through its public methods. */
+@SuppressWarnings("unchecked")
+class ContainerShape extends Shape.Composite {
+  /** How a kind of container finds its elements, and the references it spends on each. */
+  enum Layout {
+    ARRAY(false, 1),
+    LINKED(false, 6),
+    PROBED(true, 2),
+    HASHED(true, 10),
+    ORDERED(true, 12),
+    SORTED(true, 10);
+
+    final boolean keyed;
+    final int references;
+
+    Layout(boolean keyed, int references) {
+      this.keyed = keyed;
+      this.references = references;
+    }
+  }
+
+  final Layout layout;
+  private final Function<Object[], ?> factory;
+  private final boolean built;
+
+  /**
+   * A sorted container's first part is its comparator.
+   *
+   * @param built whether {@code factory} takes all the parts, or makes an empty container
+   */
+  ContainerShape(
+      Class<?> type,
+      @Nullable String alias,
+      Layout layout,
+      boolean immutable,
+      boolean built,
+      Function<Object[], ?> factory) {
+    super(
+        type,
+        alias,
+        immutable,
+        layout == Layout.SORTED ? 1 : 0,
+        layout == Layout.SORTED ? 1 : 0,
+        Map.class.isAssignableFrom(type) ? 2 : 1);
+    this.layout = layout;
+    this.built = built;
+    this.factory = factory;
+  }
+
+  @Override
+  Object[] parts(Object value) {
+    Object[] elements = elements(value);
+    if (heads == 0) {
+      return elements;
+    }
+    Object[] parts = new Object[1 + elements.length];
+    parts[0] = head(value);
+    System.arraycopy(elements, 0, parts, 1, elements.length);
+    return parts;
+  }
+
+  @Nullable Object head(Object value) {
+    if (value instanceof SortedMap<?, ?> map) {
+      return map.comparator();
+    }
+    return value instanceof SortedSet<?> set
+        ? set.comparator()
+        : ((PriorityQueue<?>) value).comparator();
+  }
+
+  /** A collection's elements, or a map's keys and values in turn. */
+  static Object[] elements(Object container) {
+    if (container instanceof Map<?, ?> map) {
+      List<@Nullable Object> flat = new ArrayList<>(2 * map.size());
+      map.forEach(
+          (key, value) -> {
+            flat.add(key);
+            flat.add(value);
+          });
+      return flat.toArray();
+    }
+    return ((Collection<?>) container).toArray();
+  }
+
+  @Override
+  Slot[] slots(Slots slots, Slot declared) {
+    Slot[] element = elementSlots(slots, type, declared);
+    return heads == 0
+        ? element
+        : Stream.concat(Stream.of(slots.of(Comparator.class)), Stream.of(element))
+            .toArray(Slot[]::new);
+  }
+
+  static Slot[] elementSlots(Slots slots, Class<?> type, Slot declared) {
+    return slots.arguments(
+        type, declared, Map.class.isAssignableFrom(type) ? Map.class : Collection.class);
+  }
+
+  @Override
+  @Nullable Object open(Object[] parts) {
+    return built ? null : factory.apply(parts);
+  }
+
+  @Override
+  Object close(@Nullable Object opened, Object[] parts) {
+    return opened == null ? factory.apply(parts) : fill(opened, parts, fixed);
+  }
+
+  static <T> T fill(T container, Object[] parts, int from) {
+    int expected = parts.length - from;
+    if (container instanceof Map<?, ?>) {
+      Map<Object, Object> map = (Map<Object, Object>) container;
+      map.clear();
+      for (int i = from; i < parts.length; i += 2) {
+        map.put(parts[i], parts[i + 1]);
+      }
+      expected /= 2;
+    } else {
+      Collection<Object> collection = (Collection<Object>) container;
+      collection.clear();
+      collection.addAll(
+          Arrays.asList(from == 0 ? parts : Arrays.copyOfRange(parts, from, parts.length)));
+    }
+    if (size(container) != expected) {
+      throw new Refusal("has elements or keys that are equal once they are copied");
+    }
+    return container;
+  }
+
+  static int size(Object container) {
+    return container instanceof Map<?, ?> map ? map.size() : ((Collection<?>) container).size();
+  }
+
+  @Override
+  boolean keyed() {
+    return layout.keyed;
+  }
+
+  /** Only a probe shows that a map is in access order, and only a clone may be probed. */
+  @Override
+  void check(Object value) {
+    if (value instanceof LinkedHashMap<?, ?> map) {
+      Map<Object, Object> probe = (Map<Object, Object>) map.clone();
+      for (int i = probe.size(); i < 2 && map.getClass() == LinkedHashMap.class; i++) {
+        probe.put(new Object(), "");
+      }
+      if (probe.size() >= 2) {
+        Object first = probe.keySet().iterator().next();
+        Object unused = probe.get(first);
+        if (!Objects.equals(first, probe.keySet().iterator().next())) {
+          throw new Refusal("is a LinkedHashMap in access order", "Copy it into an ordinary one");
+        }
+      }
+    }
+  }
+
+  @Override
+  int elementWeight() {
+    return Heap.REFERENCE * layout.references / (layout.references >= 10 ? stride : 1);
+  }
+
+  @Override
+  long weight(Object value) {
+    long parts = (long) size(value) * stride;
+    int spare = parts == 0 ? 0 : layout.references >= 10 ? 16 : immutable ? 0 : 6;
+    return (layout.keyed ? 64 : 48) + spare * Heap.REFERENCE + parts * elementWeight();
+  }
+}

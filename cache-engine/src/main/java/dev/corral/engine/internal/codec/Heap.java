@@ -1,0 +1,138 @@
+package dev.corral.engine.internal.codec;
+
+import java.io.ByteArrayOutputStream;
+import java.lang.reflect.Field;
+import java.nio.ByteBuffer;
+import java.util.ArrayDeque;
+import java.util.Arrays;
+import java.util.Collection;
+import java.util.Collections;
+import java.util.Deque;
+import java.util.IdentityHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** Estimates of the heap that objects take on a 64-bit HotSpot. */
+final class Heap {
+  /** References are compressed in heaps below 32 GB. */
+  static final int REFERENCE = Runtime.getRuntime().maxMemory() < 31L << 30 ? 4 : 8;
+
+  /** Knows no module, whose shapes would ask here in turn. */
+  private static final Shapes PLAIN = new Shapes(List.of());
+
+  private record Layout(long size, List<Field> references) {}
+
+  private static final ClassValue<Layout> LAYOUTS =
+      new ClassValue<>() {
+        @Override
+        protected Layout computeValue(Class<?> type) {
+          long size = 12;
+          for (Class<?> c = type; c != null; c = c.getSuperclass()) {
+            size += Classes.declaredFields(c).mapToInt(field -> width(field.getType())).sum();
+          }
+          List<Field> references =
+              Classes.ownFields(type).stream()
+                  .filter(f -> !f.getType().isPrimitive() && f.trySetAccessible())
+                  .toList();
+          return new Layout((size + 7) & ~7, references);
+        }
+      };
+
+  private Heap() {}
+
+  static long of(String text) {
+    int width = 1;
+    for (int i = 0; i < text.length() && width == 1; i++) {
+      width = text.charAt(i) > 0xFF ? 2 : 1;
+    }
+    return 40 + (((long) width * text.length() + 7) & ~7);
+  }
+
+  static int width(Class<?> type) {
+    if (!type.isPrimitive()) {
+      return REFERENCE;
+    } else if (type == long.class || type == double.class) {
+      return 8;
+    }
+    return type == int.class || type == float.class
+        ? 4
+        : type == short.class || type == char.class ? 2 : 1;
+  }
+
+  static long shallow(Class<?> type) {
+    return LAYOUTS.get(type).size();
+  }
+
+  /** All that any object keeps alive, as far as reflection and the JDK's public methods show. */
+  static long measure(Object root) {
+    Set<Object> seen = Collections.newSetFromMap(new IdentityHashMap<>());
+    Deque<Object> waiting = new ArrayDeque<>();
+    Consumer<@Nullable Object> reach =
+        value -> {
+          if (value != null && seen.add(value)) {
+            waiting.add(value);
+          }
+        };
+    reach.accept(root);
+    long total = 0;
+    while (!waiting.isEmpty()) {
+      Object value = waiting.remove();
+      try {
+        total += visit(value, reach);
+      } catch (RuntimeException | LinkageError e) {
+        total += 64; // It is being changed, is a lazy association, or cannot be inspected.
+      }
+    }
+    return total;
+  }
+
+  private static long visit(Object value, Consumer<@Nullable Object> reach) {
+    if (value instanceof Class || value instanceof ClassLoader || value instanceof Thread) {
+      return 0; // Alive with or without the cache.
+    }
+    Class<?> type = value.getClass();
+    Shape shape = PLAIN.of(type);
+    if (shape instanceof Shape.Leaf) {
+      return shape.weight(value);
+    } else if (shape instanceof Shape.StandIn standIn) {
+      reach.accept(standIn.plain.apply(value));
+      return shape.weight(value);
+    }
+    LAYOUTS.get(type).references().forEach(field -> reach.accept(Classes.get(field, value)));
+    if (shape instanceof Shape.Composite composite) {
+      if (!(shape instanceof ObjectShape) || composite.stride > 0) {
+        Object[] parts = composite.parts(value);
+        Arrays.asList(parts)
+            .subList(shape instanceof ObjectShape ? composite.fixed : 0, parts.length)
+            .forEach(reach);
+      }
+      return shape.weight(value);
+    }
+    return shallow(type) + hidden(value, reach);
+  }
+
+  /** What a JDK class that the codec does not support is known to hold. */
+  private static long hidden(Object value, Consumer<@Nullable Object> reach) {
+    if (!Classes.hasState(Classes.jdkBase(value.getClass()))) {
+      return 0;
+    } else if (value instanceof Collection || value instanceof Map) {
+      Arrays.asList(ContainerShape.elements(value)).forEach(reach);
+      return 10L * REFERENCE * ContainerShape.size(value);
+    } else if (value instanceof ByteBuffer buffer) {
+      return buffer.capacity();
+    } else if (value instanceof java.nio.Buffer buffer) {
+      return 8L * buffer.capacity();
+    } else if (value instanceof ByteArrayOutputStream bytes) {
+      return 3L * bytes.size() / 2;
+    } else if (value instanceof java.io.ByteArrayInputStream bytes) {
+      return bytes.available();
+    } else if (value instanceof CompletableFuture<?> future && !future.isCompletedExceptionally()) {
+      reach.accept(future.getNow(null));
+    }
+    return 256;
+  }
+}

@@ -1,0 +1,59 @@
+package dev.corral.engine.internal.codec;
+
+import java.lang.reflect.Field;
+import java.util.List;
+import tools.jackson.core.JsonGenerator;
+import tools.jackson.core.JsonParser;
+import tools.jackson.core.JsonToken;
+import tools.jackson.databind.JavaType;
+import tools.jackson.databind.json.JsonMapper;
+
+/** A class that one of the user's Jackson modules reads and writes. */
+final class ModuleShape extends Shape {
+  /** What the codec would make of the class by itself. */
+  final Shape own;
+
+  final String handlers;
+  private final JsonMapper mapper;
+
+  ModuleShape(Shape own, JsonMapper mapper, String handlers) {
+    super(own.type, null, own instanceof Shape.Leaf && own.immutable);
+    this.own = own;
+    this.mapper = mapper;
+    this.handlers = handlers;
+  }
+
+  void write(Object value, JsonGenerator out) {
+    out.writeStartArray();
+    out.writeRawValue(mapper.writeValueAsString(value));
+    out.writeEndArray();
+  }
+
+  Object read(JsonParser in, Slots slots, Slot declared) {
+    PayloadReader.expect(in.currentToken(), JsonToken.START_ARRAY);
+    in.nextToken();
+    Object value =
+        mapper.readValue(in, javaType(type, List.of(slots.arguments(type, declared, type))));
+    PayloadReader.expect(in.nextToken(), JsonToken.END_ARRAY);
+    return value;
+  }
+
+  private JavaType javaType(Class<?> raw, List<Slot> args) {
+    if (args.isEmpty() || raw.isArray()) {
+      return mapper.constructType(raw);
+    }
+    JavaType[] types =
+        args.stream().map(arg -> javaType(arg.raw, arg.args)).toArray(JavaType[]::new);
+    return mapper.getTypeFactory().constructParametricType(raw, types);
+  }
+
+  @Override
+  long weight(Object value) {
+    return Heap.measure(value);
+  }
+
+  @Override
+  List<Field> fields() {
+    return own.fields();
+  }
+}
