@@ -15,6 +15,7 @@
     <module>test-support</module>
     <module>cache-engine</module>
     <module>cache-metrics</module>
+    <module>cache-spring</module>
   </modules>
 
   <properties>

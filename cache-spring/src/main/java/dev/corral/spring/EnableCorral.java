@@ -1,0 +1,24 @@
+package dev.corral.spring;
+
+import dev.corral.spring.internal.config.CorralImport;
+import java.lang.annotation.Documented;
+import java.lang.annotation.ElementType;
+import java.lang.annotation.Retention;
+import java.lang.annotation.RetentionPolicy;
+import java.lang.annotation.Target;
+import org.springframework.cache.annotation.EnableCaching;
+import org.springframework.context.annotation.Import;
+
+/**
+ * Turns on Spring's cache annotations and runs them on Corral, in an application without Spring
+ * Boot. With Boot, {@code @EnableCaching} is enough.
+ *
+ * <p>Corral uses the Redis of the context's {@code RedisConnectionFactory}, if it has one. To
+ * choose the server or other settings, declare a {@link dev.corral.engine.Corral.Builder} bean.
+ */
+@Documented
+@Target(ElementType.TYPE)
+@Retention(RetentionPolicy.RUNTIME)
+@EnableCaching
+@Import(CorralImport.class)
+public @interface EnableCorral {}

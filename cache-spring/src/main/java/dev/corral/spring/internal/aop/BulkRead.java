@@ -1,0 +1,78 @@
+package dev.corral.spring.internal.aop;
+
+import dev.corral.engine.internal.spi.CacheView;
+import dev.corral.spring.internal.cache.Access;
+import dev.corral.spring.internal.cache.Futures;
+import dev.corral.spring.internal.key.SpringKeys;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/** A run of a {@link CacheableAll} method. */
+record BulkRead(Call call, Step step, Mode mode, Invoker invoker) {
+
+  CompletableFuture<@Nullable Object> start() {
+    MethodPlan plan = call.plan();
+    if (step.sites().size() != 1 || !(step.firstSite() instanceof OwnSite site)) {
+      throw plan.method()
+          .misuse("@CacheableAll takes one of Corral's caches. Have the CacheResolver give one");
+    }
+    Object[] args = call.declaredArgs();
+    Map<Object, Object> keys = new LinkedHashMap<>();
+    Map<Object, Object> elements = new LinkedHashMap<>();
+    for (Object element : plan.bulk().elements(args)) {
+      Object key = keys.computeIfAbsent(element, e -> SpringKeys.toEngine(step.elementKey(e)));
+      elements.putIfAbsent(key, element);
+    }
+    Function<Set<Object>, Object[]> only =
+        some -> plan.bulk().withOnly(args, some.stream().map(elements::get).toList());
+    boolean refreshing =
+        !keys.isEmpty()
+            && plan.refreshes().take(site.access(), elements.keySet().iterator().next());
+    Access access =
+        refreshing
+            ? site.access().through(CacheView::refreshing)
+            : plan.refreshes().enable(site, call, only);
+    return access
+        .in(mode.tx())
+        .getAll(
+            elements.keySet(),
+            missing ->
+                Futures.attempt(() -> invoker.invoke(only.apply(missing)))
+                    .thenApply(loaded -> byKey(loaded, missing, elements)),
+            mode.blocksAfter())
+        .exceptionallyCompose(
+            failure -> Futures.failed(plan.method().asThrown(Futures.cause(failure))))
+        .thenApply(found -> byElement(found, keys));
+  }
+
+  private Map<Object, Object> byKey(
+      @Nullable Object loaded, Set<Object> missing, Map<Object, Object> elements) {
+    Map<?, ?> values = loaded == null ? Map.of() : (Map<?, ?>) loaded;
+    Map<Object, Object> found = new HashMap<>();
+    for (Object key : missing) {
+      Object value = values.get(elements.get(key));
+      if (value != null) {
+        found.put(key, value);
+      }
+    }
+    return found;
+  }
+
+  private static Map<Object, Object> byElement(
+      Map<Object, Object> found, Map<Object, Object> keys) {
+    Map<Object, Object> values = new LinkedHashMap<>();
+    keys.forEach(
+        (element, key) -> {
+          Object value = found.get(key);
+          if (value != null) {
+            values.put(element, value);
+          }
+        });
+    return values;
+  }
+}

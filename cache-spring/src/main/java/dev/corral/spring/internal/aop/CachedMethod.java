@@ -1,0 +1,130 @@
+package dev.corral.spring.internal.aop;
+
+import dev.corral.LoadException;
+import dev.corral.spring.CachePolicy;
+import dev.corral.spring.internal.policy.CacheName;
+import dev.corral.spring.internal.policy.Policies;
+import dev.corral.spring.internal.policy.Policy;
+import dev.corral.spring.internal.policy.Setting;
+import java.lang.reflect.Method;
+import java.lang.reflect.Modifier;
+import java.lang.reflect.Proxy;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.EnumMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+import org.springframework.aop.support.AopUtils;
+import org.springframework.cache.annotation.AnnotationCacheOperationSource;
+import org.springframework.cache.interceptor.CacheOperation;
+import org.springframework.cache.interceptor.CacheOperationSource;
+import org.springframework.core.BridgeMethodResolver;
+import org.springframework.core.annotation.AnnotatedElementUtils;
+import org.springframework.core.annotation.AnnotationUtils;
+import org.springframework.util.ReflectionUtils;
+import org.springframework.util.StringValueResolver;
+
+/**
+ * A method with cache annotations.
+ *
+ * @param method as it is called, perhaps on an interface
+ * @param specific the declaration that has its parameter names and generic types
+ */
+public record CachedMethod(
+    Method method, Method specific, Class<?> targetClass, Collection<CacheOperation> operations) {
+
+  static CachedMethod of(Method method, Class<?> targetClass, CacheOperationSource source) {
+    Collection<CacheOperation> operations = source.getCacheOperations(method, targetClass);
+    Method bridged = BridgeMethodResolver.findBridgedMethod(method);
+    Method specific =
+        Proxy.isProxyClass(targetClass)
+            ? bridged
+            : AopUtils.getMostSpecificMethod(method, targetClass);
+    return new CachedMethod(
+        bridged, specific, targetClass, operations == null ? List.of() : operations);
+  }
+
+  /** The annotated methods of the classes, found without creating a bean. */
+  public static List<CachedMethod> findIn(Collection<Class<?>> classes) {
+    CacheOperationSource source = CorralOperation.addTo(new AnnotationCacheOperationSource(false));
+    List<CachedMethod> found = new ArrayList<>();
+    for (Class<?> type : classes) {
+      if (!source.isCandidateClass(type) || type.getName().startsWith("org.springframework.")) {
+        continue;
+      }
+      Method[] methods =
+          type.isInterface()
+              ? type.getMethods()
+              : ReflectionUtils.getUniqueDeclaredMethods(
+                  type, ReflectionUtils.USER_DECLARED_METHODS);
+      for (Method method : methods) {
+        if (!Modifier.isPrivate(method.getModifiers())
+            && !Modifier.isStatic(method.getModifiers())) {
+          found.add(of(method, type, source));
+        }
+      }
+    }
+    found.removeIf(method -> method.operations.isEmpty());
+    return found;
+  }
+
+  /** Whether it has an annotation that Spring's own interceptor would ignore. */
+  public boolean needsCorral() {
+    return operations.stream().anyMatch(CorralOperation.class::isInstance);
+  }
+
+  /** Tells the policies what its annotations say of the caches that they name. */
+  public void statePolicies(Policies policies, StringValueResolver placeholders) {
+    Policy policy = policy(placeholders);
+    for (CacheOperation operation : operations) {
+      for (String written : operation.getCacheNames()) {
+        CacheName name = CacheName.parse(written);
+        policies.state(name.name(), name.policy());
+        if (Operation.Kind.of(operation).stores()) {
+          policies.state(name.name(), policy);
+        }
+      }
+    }
+  }
+
+  Policy policy(StringValueResolver placeholders) {
+    CachePolicy annotation = policyAnnotation();
+    if (annotation == null) {
+      return Policy.NONE;
+    }
+    Map<Setting, String> texts = new EnumMap<>(Setting.class);
+    for (Setting setting : Setting.values()) {
+      String text = String.valueOf(AnnotationUtils.getValue(annotation, setting.word()));
+      texts.put(setting, Objects.requireNonNullElse(placeholders.resolveStringValue(text), ""));
+    }
+    return Policy.parse(texts, "@CachePolicy on " + this);
+  }
+
+  @Nullable CachePolicy policyAnnotation() {
+    CachePolicy own = AnnotatedElementUtils.findMergedAnnotation(specific, CachePolicy.class);
+    return own != null
+        ? own
+        : AnnotatedElementUtils.findMergedAnnotation(targetClass, CachePolicy.class);
+  }
+
+  /** A waiter gets the checked exception of the load that it waited for, if it may throw it. */
+  Throwable asThrown(Throwable failure) {
+    Throwable cause = failure.getCause();
+    return failure instanceof LoadException
+            && cause != null
+            && ReflectionUtils.declaresException(method, cause.getClass())
+        ? cause
+        : failure;
+  }
+
+  IllegalStateException misuse(String problem) {
+    return new IllegalStateException(this + ": " + problem + ".");
+  }
+
+  @Override
+  public String toString() {
+    return specific.getDeclaringClass().getName() + "." + specific.getName();
+  }
+}

@@ -1,0 +1,228 @@
+package dev.corral.spring.internal.aop;
+
+import java.lang.reflect.Method;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Collection;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeSet;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import org.springframework.context.expression.MethodBasedEvaluationContext;
+import org.springframework.core.DefaultParameterNameDiscoverer;
+import org.springframework.core.ParameterNameDiscoverer;
+import org.springframework.expression.EvaluationContext;
+import org.springframework.expression.EvaluationException;
+import org.springframework.expression.ParseException;
+import org.springframework.expression.spel.SpelNode;
+import org.springframework.expression.spel.ast.Assign;
+import org.springframework.expression.spel.ast.PropertyOrFieldReference;
+import org.springframework.expression.spel.ast.VariableReference;
+import org.springframework.expression.spel.standard.SpelExpression;
+import org.springframework.expression.spel.standard.SpelExpressionParser;
+import org.springframework.expression.spel.support.StandardEvaluationContext;
+import org.springframework.util.ObjectUtils;
+
+/** An expression in an annotation, with the variables and root object that Spring documents. */
+final class Formula {
+  private static final Logger log = LoggerFactory.getLogger(Formula.class);
+  private static final SpelExpressionParser PARSER = new SpelExpressionParser();
+  private static final ParameterNameDiscoverer NAMES = new DefaultParameterNameDiscoverer();
+  private static final Set<String> ROOT_PROPERTIES =
+      Set.of("caches", "method", "methodName", "args", "target", "targetClass");
+
+  /** Stands for {@code #result} where a condition is tried before the method has run. */
+  static final Object NOT_YET = new Object();
+
+  /** The expression asked for a result that is {@link #NOT_YET} there. */
+  static final class ResultNeeded extends EvaluationException {
+    private static final long serialVersionUID = 1;
+
+    ResultNeeded() {
+      super("#result is not available yet");
+    }
+  }
+
+  private final SpelExpression expression;
+  private final CachedMethod method;
+  private final StandardEvaluationContext shared;
+  private final String extraName;
+
+  /** The parameter that the whole expression stands for, as most keys do, or -1. */
+  private final int parameter;
+
+  /**
+   * Parses and checks an expression.
+   *
+   * @param extraName the variable that it has besides the parameters, or the empty string
+   * @param identifies whether it gives a key or a tag, which an unknown variable would make equal
+   *     for all calls
+   */
+  Formula(
+      String text,
+      CachedMethod method,
+      StandardEvaluationContext shared,
+      String extraName,
+      boolean identifies) {
+    this.method = method;
+    this.shared = shared;
+    this.extraName = extraName;
+    try {
+      this.expression = PARSER.parseRaw(text);
+    } catch (ParseException e) {
+      throw method.misuse(
+          "\""
+              + text
+              + "\" is not an expression: "
+              + e.getSimpleMessage()
+              + ". Put plain text in single quotes");
+    }
+    SpelNode root = expression.getAST();
+    if (root instanceof PropertyOrFieldReference word
+        && !ROOT_PROPERTIES.contains(word.getName())) {
+      throw method.misuse(
+          "\"%s\" is read as an expression. Write \"'%s'\" for the text, or \"#%s\" for a parameter"
+              .formatted(text, text, text));
+    }
+    Map<String, Integer> parameters = parameters(method.specific());
+    Set<String> unknown = new TreeSet<>();
+    collectVariables(root, unknown);
+    unknown.removeAll(parameters.keySet());
+    unknown.removeAll(List.of("root", "this", extraName));
+    if (!unknown.isEmpty()) {
+      report(text, "#" + String.join(", #", unknown), identifies);
+    }
+    String whole = root instanceof VariableReference ? root.toStringAST().substring(1) : extraName;
+    this.parameter =
+        whole.equals(extraName) || method.specific().isVarArgs()
+            ? -1
+            : parameters.getOrDefault(whole, -1);
+  }
+
+  @Nullable Object value(Step step, @Nullable Object extra) {
+    return parameter >= 0 ? step.getArgs()[parameter] : expression.getValue(context(step, extra));
+  }
+
+  boolean holds(Step step, @Nullable Object extra) {
+    return Boolean.TRUE.equals(expression.getValue(context(step, extra), Boolean.class));
+  }
+
+  /** The value's elements if it is a collection or an array, and otherwise the value itself. */
+  List<Object> values(Step step, @Nullable Object extra) {
+    Object value = value(step, extra);
+    if (value instanceof Iterable<?> many) {
+      List<Object> elements = new ArrayList<>();
+      many.forEach(elements::add);
+      return elements;
+    }
+    return ObjectUtils.isArray(value)
+        ? Arrays.asList(ObjectUtils.toObjectArray(value))
+        : Collections.singletonList(value);
+  }
+
+  @Override
+  public String toString() {
+    return "\"" + expression.getExpressionString() + "\"";
+  }
+
+  private EvaluationContext context(Step step, @Nullable Object extra) {
+    StandardEvaluationContext context =
+        new MethodBasedEvaluationContext(
+            new Root(step, method.targetClass()), method.specific(), step.getArgs(), NAMES) {
+          @Override
+          public @Nullable Object lookupVariable(String name) {
+            if (!name.equals(extraName)) {
+              return super.lookupVariable(name);
+            }
+            if (extra == NOT_YET) {
+              throw new ResultNeeded();
+            }
+            return extra;
+          }
+        };
+    shared.applyDelegatesTo(context);
+    return context;
+  }
+
+  private void report(String text, String unknown, boolean identifies) {
+    if (NAMES.getParameterNames(method.specific()) == null) {
+      throw method.misuse(
+          "\"%s\" uses %s, but the class was compiled without parameter names. Compile with -parameters, or write #p0 for the first parameter"
+              .formatted(text, unknown));
+    }
+    String problem =
+        "\"%s\" uses %s, which is not a parameter and so is always null. Correct the name"
+            .formatted(text, unknown);
+    if (identifies) {
+      throw method.misuse(problem);
+    }
+    log.warn("{}: {}.", method, problem);
+  }
+
+  private static Map<String, Integer> parameters(Method method) {
+    Map<String, Integer> indexes = new HashMap<>();
+    String[] names = NAMES.getParameterNames(method);
+    for (int i = 0; i < method.getParameterCount(); i++) {
+      indexes.put("p" + i, i);
+      indexes.put("a" + i, i);
+      if (names != null && i < names.length) {
+        indexes.put(names[i], i);
+      }
+    }
+    return indexes;
+  }
+
+  /** Collects the variables that are read, other than those that the expression assigns. */
+  private static void collectVariables(SpelNode node, Set<String> names) {
+    if (node instanceof VariableReference) {
+      names.add(node.toStringAST().substring(1));
+    }
+    // Backwards, so that an assignment is met after the uses that follow it.
+    for (int i = node.getChildCount() - 1; i >= 0; i--) {
+      collectVariables(node.getChild(i), names);
+    }
+    if (node instanceof Assign) {
+      names.remove(node.getChild(0).toStringAST().substring(1));
+    }
+  }
+
+  /** An expression's {@code #root}. */
+  public static final class Root {
+    private final Step step;
+    private final Class<?> targetClass;
+
+    Root(Step step, Class<?> targetClass) {
+      this.step = step;
+      this.targetClass = targetClass;
+    }
+
+    public Collection<? extends org.springframework.cache.Cache> getCaches() {
+      return step.caches();
+    }
+
+    public Method getMethod() {
+      return step.getMethod();
+    }
+
+    public String getMethodName() {
+      return step.getMethod().getName();
+    }
+
+    public Object[] getArgs() {
+      return step.getArgs();
+    }
+
+    public Object getTarget() {
+      return step.getTarget();
+    }
+
+    public Class<?> getTargetClass() {
+      return targetClass;
+    }
+  }
+}

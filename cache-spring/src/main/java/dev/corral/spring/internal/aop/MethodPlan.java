@@ -1,0 +1,125 @@
+package dev.corral.spring.internal.aop;
+
+import dev.corral.engine.internal.spi.CacheView;
+import dev.corral.spring.internal.cache.Caches;
+import dev.corral.spring.internal.cache.SpringCache;
+import dev.corral.spring.internal.policy.Policy;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.concurrent.ConcurrentHashMap;
+import org.jspecify.annotations.Nullable;
+import org.springframework.cache.interceptor.CacheErrorHandler;
+import org.springframework.core.annotation.AnnotatedElementUtils;
+import org.springframework.scheduling.annotation.Async;
+
+/** All that is known of an annotated method before it is called. */
+final class MethodPlan {
+  private final CachedMethod method;
+  private final Class<?> targetClass;
+  private final Caches caches;
+  private final CacheErrorHandler errors;
+  private final List<Operation> operations;
+  private final Policy policy;
+  private final Shape shape;
+  private final ValueType valueType;
+  private final @Nullable BulkSignature bulk;
+  private final boolean onlyReads;
+  private final boolean detached;
+  private final Refreshes refreshes;
+  private final Map<SpringCache, CacheView<Object, Object>> views = new ConcurrentHashMap<>();
+
+  MethodPlan(
+      CachedMethod method,
+      Class<?> targetClass,
+      Caches caches,
+      CacheErrorHandler errors,
+      List<Operation> operations,
+      Policy policy) {
+    this.method = method;
+    this.targetClass = targetClass;
+    this.caches = caches;
+    this.errors = errors;
+    this.operations = List.copyOf(operations);
+    this.policy = policy;
+    this.shape = Shape.of(method.specific().getReturnType());
+    boolean readsAll = operations.stream().anyMatch(op -> op.kind() == Operation.Kind.READ_ALL);
+    boolean takesMany =
+        readsAll
+            || operations.stream()
+                .anyMatch(op -> op.kind() == Operation.Kind.EVICT_ALL && op.key() == null);
+    this.valueType = ValueType.of(method, shape, readsAll);
+    this.bulk = takesMany ? BulkSignature.of(method) : null;
+    this.onlyReads = operations.size() == 1 && operations.get(0).kind() == Operation.Kind.READ;
+    this.detached =
+        AnnotatedElementUtils.findMergedAnnotation(method.specific(), Async.class) != null
+            || AnnotatedElementUtils.findMergedAnnotation(method.targetClass(), Async.class)
+                != null;
+    this.refreshes = new Refreshes(detached);
+  }
+
+  /** The view for this method's values. The first use of a cache tells it the method's policy. */
+  CacheView<Object, Object> view(SpringCache cache, Operation operation) {
+    if (!operation.kind().stores()) {
+      return cache.as(Object.class);
+    }
+    CacheView<Object, Object> view = views.get(cache);
+    if (view == null) {
+      cache.owner().policies().state(cache.getName(), policy);
+      view = cache.as(valueType.type());
+      views.put(cache, view);
+    }
+    return view;
+  }
+
+  CachedMethod method() {
+    return method;
+  }
+
+  /** The class of the object behind the proxy, which may be another proxy. */
+  Class<?> targetClass() {
+    return targetClass;
+  }
+
+  Caches caches() {
+    return caches;
+  }
+
+  CacheErrorHandler errors() {
+    return errors;
+  }
+
+  List<Operation> operations() {
+    return operations;
+  }
+
+  boolean isLeftToSpring() {
+    return operations.isEmpty();
+  }
+
+  Shape shape() {
+    return shape;
+  }
+
+  ValueType valueType() {
+    return valueType;
+  }
+
+  BulkSignature bulk() {
+    return Objects.requireNonNull(bulk);
+  }
+
+  /** Whether a hit is all that there is to a call. */
+  boolean onlyReads() {
+    return onlyReads;
+  }
+
+  /** Whether {@code @Async} has given the call a thread of its own. */
+  boolean isDetached() {
+    return detached;
+  }
+
+  Refreshes refreshes() {
+    return refreshes;
+  }
+}

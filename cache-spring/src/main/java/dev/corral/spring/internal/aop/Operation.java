@@ -1,0 +1,64 @@
+package dev.corral.spring.internal.aop;
+
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import org.springframework.cache.Cache;
+import org.springframework.cache.interceptor.CacheEvictOperation;
+import org.springframework.cache.interceptor.CacheOperation;
+import org.springframework.cache.interceptor.CachePutOperation;
+import org.springframework.cache.interceptor.CacheResolver;
+import org.springframework.cache.interceptor.KeyGenerator;
+
+/**
+ * One annotation, ready to run.
+ *
+ * @param tags those that an entry is to bear, or those to evict
+ * @param fixedCaches null if the resolver must be asked on each call
+ */
+record Operation(
+    Kind kind,
+    CacheOperation declared,
+    @Nullable Formula key,
+    @Nullable Formula condition,
+    @Nullable Formula unless,
+    List<Formula> tags,
+    KeyGenerator keyGenerator,
+    CacheResolver resolver,
+    @Nullable List<Cache> fixedCaches) {
+
+  enum Kind {
+    READ,
+    READ_ALL,
+    PUT,
+    EVICT,
+    CLEAR,
+    EVICT_ALL,
+    EVICT_TAGS;
+
+    static Kind of(CacheOperation operation) {
+      if (operation instanceof CorralOperation own) {
+        return own.kind;
+      }
+      if (operation instanceof CacheEvictOperation evict) {
+        return evict.isCacheWide() ? CLEAR : EVICT;
+      }
+      return operation instanceof CachePutOperation ? PUT : READ;
+    }
+
+    boolean reads() {
+      return this == READ || this == READ_ALL;
+    }
+
+    boolean stores() {
+      return reads() || this == PUT;
+    }
+  }
+
+  boolean evictsEarly() {
+    return declared instanceof CacheEvictOperation evict && evict.isBeforeInvocation();
+  }
+
+  boolean evictsLate() {
+    return !kind.stores() && !evictsEarly();
+  }
+}

@@ -1,0 +1,76 @@
+package dev.corral.spring.internal.aop;
+
+import dev.corral.spring.internal.cache.Access;
+import dev.corral.spring.internal.cache.CallerContext;
+import dev.corral.spring.internal.cache.Futures;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Function;
+
+/**
+ * One method's background refreshes.
+ *
+ * <p>A refresh calls the proxy again, so that transactions and other advice apply. It leaves a mark
+ * for its entry, by which the interceptor knows that call from any other. The call works out its
+ * key afresh, so one that has lost some context can never fill its first caller's entry.
+ */
+final class Refreshes {
+  private final Map<Object, Thread> marks = new ConcurrentHashMap<>();
+  private final boolean changesThread;
+
+  Refreshes(boolean changesThread) {
+    this.changesThread = changesThread;
+  }
+
+  boolean any() {
+    return !marks.isEmpty();
+  }
+
+  /** Whether this call is the refresh of that entry. True once, so nested calls are ordinary. */
+  boolean take(Access access, Object key) {
+    if (!any()) {
+      return false;
+    }
+    Object entry = access.entry(key);
+    return changesThread
+        ? marks.remove(entry) != null
+        : marks.remove(entry, Thread.currentThread());
+  }
+
+  /** The site's access, made to refresh due keys by repeating the call with those arguments. */
+  Access enable(OwnSite site, Call call, Function<Set<Object>, Object[]> arguments) {
+    Access access = site.access();
+    if (!access.refreshes()) {
+      return access;
+    }
+    CallerContext caller = site.caller();
+    return access.through(
+        view ->
+            view.refreshedBy(
+                keys -> {
+                  Object entry = access.entry(keys.iterator().next());
+                  Object[] args = arguments.apply(keys).clone();
+                  return () -> Futures.await(caller.start(() -> refresh(call, entry, args)));
+                }));
+  }
+
+  private CompletableFuture<Void> refresh(Call call, Object entry, Object[] args) throws Throwable {
+    Thread thread = Thread.currentThread();
+    marks.put(entry, thread);
+    boolean missed;
+    try {
+      call.repeat(args);
+    } finally {
+      missed = marks.remove(entry, thread);
+    }
+    if (missed) {
+      throw call.plan()
+          .method()
+          .misuse(
+              "its background refresh did not arrive at the same key. If the key or condition reads a thread local, register that with Micrometer's ContextRegistry");
+    }
+    return Futures.done();
+  }
+}

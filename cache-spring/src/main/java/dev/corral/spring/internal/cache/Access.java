@@ -1,0 +1,294 @@
+package dev.corral.spring.internal.cache;
+
+import static java.util.concurrent.CompletableFuture.completedFuture;
+
+import dev.corral.UncacheableValueException;
+import dev.corral.engine.internal.spi.CacheView;
+import dev.corral.engine.internal.spi.Claim;
+import dev.corral.engine.internal.spi.Hit;
+import dev.corral.spring.internal.tx.Ledger;
+import dev.corral.spring.internal.tx.Place;
+import java.time.Duration;
+import java.util.Collection;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Function;
+import java.util.function.Supplier;
+import java.util.function.UnaryOperator;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * One caller's use of one cache, under the rules of its transaction. Annotated methods, Spring's
+ * {@code Cache} and typed caches all come through here. With {@code blocking}, a method does its
+ * work on the calling thread and returns a complete future.
+ */
+public final class Access {
+  private static final Logger log = LoggerFactory.getLogger(Access.class);
+
+  private final SpringCache cache;
+  private final Place place;
+  private final CacheView<Object, Object> view;
+  private final @Nullable Ledger tx;
+
+  Access(SpringCache cache, Place place, @Nullable Ledger tx) {
+    this.cache = cache;
+    this.place = place;
+    this.view = place.view();
+    this.tx = tx;
+  }
+
+  /** The same access through a view that is derived from this one's. */
+  public Access through(UnaryOperator<CacheView<Object, Object>> change) {
+    return new Access(cache, new Place(place.cache(), place.scope(), change.apply(view)), tx);
+  }
+
+  /** The same access in another transaction, or in none. */
+  public Access in(@Nullable Ledger other) {
+    return new Access(cache, place, other);
+  }
+
+  /** Equal for two keys exactly when they name one entry. */
+  public Object entry(Object key) {
+    return List.of(place.cache(), view.identity(key));
+  }
+
+  /** Captures the calling thread's context. */
+  public CallerContext caller() {
+    return new CallerContext(cache.scopeHook(), place.cache(), place.scope());
+  }
+
+  /** Whether the cache renews entries in the background. */
+  public boolean refreshes() {
+    return cache.refreshes();
+  }
+
+  /** As {@link CacheView#nearHit}. */
+  public @Nullable Object nearHit(Object key) {
+    return bypasses(key) ? CacheView.NO_HIT : view.nearHit(key);
+  }
+
+  /** A hit or null, without waiting for a load. */
+  public CompletableFuture<@Nullable Hit<Object>> find(Object key, boolean blocking) {
+    if (bypasses(key)) {
+      return Futures.done();
+    }
+    return blocking ? completedFuture(view.find(key)) : view.findAsync(key);
+  }
+
+  /**
+   * Whether this caller's loads may be shared. If not, it uses {@link #find} and {@link #offer}.
+   */
+  public boolean sharesLoads() {
+    return tx == null || tx.sharesLoads();
+  }
+
+  /** As {@link CacheView#claim}, for a caller that {@link #sharesLoads}. */
+  public CompletableFuture<Claim<Object>> claim(Object key, boolean blocking) {
+    CacheView<Object, Object> loading = loading(key);
+    return blocking
+        ? Futures.attempt(() -> completedFuture(loading.claim(key)))
+        : loading.claimAsync(key);
+  }
+
+  /** Notes that this caller may come to load the key, or any if null, until the result is run. */
+  public Runnable expectLoad(@Nullable Object key) {
+    return tx != null ? () -> {} : cache.pool().expect(key == null ? null : view.identity(key));
+  }
+
+  /** Stores what was loaded without a turn, unless it has been invalidated since {@code began}. */
+  public CompletableFuture<Void> offer(
+      Object key, @Nullable Object value, long began, boolean blocking) {
+    if (tx == null) {
+      Runnable offer = () -> view.fromSnapshot(began).offer(key, value);
+      return blocking
+          ? Futures.run(offer)
+          : CompletableFuture.runAsync(offer, cache.owner().engine().executor());
+    }
+    try {
+      tx.loaded(place, key, value);
+    } catch (UncacheableValueException e) {
+      uncacheable(e);
+    }
+    return cache.owner().recorded(tx);
+  }
+
+  /** Logs why a method's result is not cached, once a minute at most. */
+  public void uncacheable(UncacheableValueException why) {
+    if (cache.mayComplain()) {
+      log.warn("A result was returned but not cached. {}", why.getMessage());
+    }
+  }
+
+  CompletableFuture<@Nullable Object> get(
+      Object key, Supplier<CompletableFuture<@Nullable Object>> loader, boolean blocking) {
+    if (sharesLoads()) {
+      CacheView<Object, Object> loading = loading(key);
+      return expecting(
+          key,
+          () ->
+              blocking
+                  ? completedFuture(loading.get(key, k -> Futures.await(loader.get())))
+                  : loading.async().get(key, k -> loader.get()));
+    }
+    return find(key, blocking)
+        .thenCompose(
+            hit ->
+                hit != null
+                    ? completedFuture(hit.value())
+                    : loader
+                        .get()
+                        .thenCompose(
+                            value -> offer(key, value, 0, blocking).thenApply(stored -> value)));
+  }
+
+  /** As {@link Cache#getAll}, for keys that are distinct. */
+  public CompletableFuture<Map<Object, Object>> getAll(
+      Collection<Object> keys,
+      Function<Set<Object>, CompletableFuture<Map<Object, Object>>> loader,
+      boolean blocking) {
+    if (sharesLoads()) {
+      CacheView<Object, Object> loading = loading(null);
+      return expecting(
+          null,
+          () ->
+              blocking
+                  ? completedFuture(loading.getAll(keys, some -> Futures.await(loader.apply(some))))
+                  : loading.async().getAll(keys, loader));
+    }
+    return new PrivateBulkLoad(this, loader, blocking).getAll(keys);
+  }
+
+  /**
+   * As {@link Cache#refresh}. A value that may be uncommitted is not stored; the key is evicted.
+   */
+  CompletableFuture<@Nullable Object> refresh(
+      Object key, Supplier<CompletableFuture<@Nullable Object>> loader, boolean blocking) {
+    if (!sharesLoads()) {
+      return loader
+          .get()
+          .thenCompose(value -> evict(List.of(key), false, blocking).thenApply(evicted -> value));
+    }
+    return blocking
+        ? completedFuture(loading(key).refresh(key, k -> Futures.await(loader.get())))
+        : loading(key).async().refresh(key, k -> loader.get());
+  }
+
+  /** The view to warm the cache through. */
+  CacheView<Object, Object> warming() {
+    if (!sharesLoads()) {
+      throw new IllegalStateException(
+          "Cache '"
+              + place.cache()
+              + "' cannot be warmed in a transaction that may see uncommitted data. Call warm outside it, or make it read-only.");
+    }
+    return loading(null);
+  }
+
+  /** As {@link Cache#put}; a null {@code ttl} is the cache's own. */
+  public CompletableFuture<Void> put(
+      Object key, @Nullable Object value, @Nullable Duration ttl, boolean blocking) {
+    if (tx == null) {
+      if (blocking) {
+        return Futures.run(() -> store(key, value, ttl));
+      }
+      return ttl == null ? view.async().put(key, value) : view.async().put(key, value, ttl);
+    }
+    try {
+      Object copy = value == null ? null : view.detach(value);
+      tx.put(place, key, () -> store(key, copy, ttl));
+      return cache.owner().recorded(tx);
+    } catch (UncacheableValueException e) {
+      return evict(List.of(key), false, blocking).thenCompose(evicted -> Futures.failed(e));
+    }
+  }
+
+  /** What the key holds, or null if {@code value} was stored, or will be at the commit. */
+  CompletableFuture<@Nullable Hit<Object>> putIfAbsent(
+      Object key, @Nullable Object value, boolean replaceNull, boolean blocking) {
+    if (tx == null && !blocking) {
+      return view.async().putIfAbsent(key, Objects.requireNonNull(value)).thenApply(Access::hit);
+    }
+    Function<@Nullable Object, @Nullable Hit<Object>> store =
+        v ->
+            replaceNull
+                ? hit(view.putIfAbsent(key, Objects.requireNonNull(v)))
+                : view.putUnlessCached(key, v);
+    if (tx == null) {
+      return completedFuture(store.apply(value));
+    }
+    if (bypasses(key)) {
+      return put(key, value, null, blocking).thenApply(stored -> null);
+    }
+    Object copy = value == null ? null : view.detach(value);
+    return find(key, blocking)
+        .thenCompose(
+            hit -> {
+              if (hit != null && (hit.value() != null || !replaceNull)) {
+                return completedFuture(hit);
+              }
+              tx.put(place, key, () -> hit(store.apply(copy)));
+              return cache.owner().recorded(tx).thenApply(settled -> null);
+            });
+  }
+
+  /** Evicts now, or at the commit; with {@code always}, at a rollback too. */
+  public CompletableFuture<Void> evict(Collection<Object> keys, boolean always, boolean blocking) {
+    if (tx != null) {
+      keys.forEach(key -> tx.evict(place, key, always));
+      return cache.owner().recorded(tx);
+    }
+    return blocking ? Futures.run(() -> view.evictAll(keys)) : view.async().evictAll(keys);
+  }
+
+  /** As {@link #evict}, for every key in the scope. */
+  public CompletableFuture<Void> clear(boolean always, boolean blocking) {
+    if (tx != null) {
+      tx.clear(place, always);
+      return cache.owner().recorded(tx);
+    }
+    return blocking ? Futures.run(view::clear) : view.async().clear();
+  }
+
+  CacheView<Object, Object> view() {
+    return view;
+  }
+
+  private boolean bypasses(Object key) {
+    return tx != null && tx.hasChanged(place, key);
+  }
+
+  private void store(Object key, @Nullable Object value, @Nullable Duration ttl) {
+    if (ttl == null) {
+      view.put(key, value);
+    } else {
+      view.put(key, value, ttl);
+    }
+  }
+
+  private CacheView<Object, Object> loading(@Nullable Object key) {
+    if (tx != null) {
+      return tx.dated(view)
+          .waitingAtMost(
+              cache.pool().patienceInTransaction(key == null ? null : view.identity(key)));
+    }
+    return cache.owner().transactions().mayHoldConnection()
+        ? view.waitingAtMost(cache.pool().patience())
+        : view;
+  }
+
+  private <T> CompletableFuture<T> expecting(@Nullable Object key, Futures.Work<T> read) {
+    Runnable over = expectLoad(key);
+    CompletableFuture<T> result = Futures.attempt(read);
+    result.whenComplete((value, failure) -> over.run());
+    return result;
+  }
+
+  private static @Nullable Hit<Object> hit(@Nullable Object value) {
+    return value == null ? null : new Hit<>(value);
+  }
+}

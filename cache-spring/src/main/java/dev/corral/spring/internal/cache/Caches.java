@@ -1,0 +1,112 @@
+package dev.corral.spring.internal.cache;
+
+import dev.corral.engine.internal.spi.CacheView;
+import dev.corral.engine.internal.spi.Engine;
+import dev.corral.spring.CacheScope;
+import dev.corral.spring.internal.policy.CacheName;
+import dev.corral.spring.internal.policy.Policies;
+import dev.corral.spring.internal.tx.Ledger;
+import dev.corral.spring.internal.tx.Transactions;
+import java.util.Collections;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** One application context's engine and the caches on it. */
+public final class Caches implements AutoCloseable {
+  private static final Logger log = LoggerFactory.getLogger(Caches.class);
+
+  private final Engine engine;
+  private final Policies policies;
+  private final Transactions transactions;
+  private final Supplier<CacheScope> scope;
+  private final Runnable readCode;
+
+  /** By each way that the name has been written. */
+  private final Map<String, SpringCache> byName = new ConcurrentHashMap<>();
+
+  private final Set<String> names = ConcurrentHashMap.newKeySet();
+
+  /**
+   * Takes over the engine.
+   *
+   * @param readCode tells the policies what the application's code states, before a cache is made
+   */
+  public Caches(
+      Engine engine,
+      Policies policies,
+      Transactions transactions,
+      Supplier<CacheScope> scope,
+      Runnable readCode) {
+    this.engine = engine;
+    this.policies = policies;
+    this.transactions = transactions;
+    this.scope = scope;
+    this.readCode = readCode;
+    transactions.start(engine);
+  }
+
+  public Engine engine() {
+    return engine;
+  }
+
+  public Policies policies() {
+    return policies;
+  }
+
+  public Transactions transactions() {
+    return transactions;
+  }
+
+  /** The cache of that name, created on first use. */
+  public SpringCache named(String written) {
+    SpringCache cache = byName.get(written);
+    if (cache != null) {
+      return cache;
+    }
+    readCode.run();
+    CacheName name = CacheName.parse(written);
+    policies.state(name.name(), name.policy());
+    // Outside the map's lock, since listeners hear of it. Equal specs give the same cache.
+    CacheView<Object, Object> view = engine.cache(policies.fix(name.name()));
+    CacheScope hook = scope.get();
+    cache = byName.computeIfAbsent(name.name(), n -> new SpringCache(this, view, hook));
+    byName.put(written, cache);
+    if (names.add(name.name())) {
+      log.info("Cache '{}': {}", name.name().replaceAll("\\p{Cntrl}", "?"), view.spec().describe());
+    }
+    return cache;
+  }
+
+  Set<String> names() {
+    return Collections.unmodifiableSet(new TreeSet<>(names));
+  }
+
+  /** Evicts a tag now, or when {@code tx} commits. */
+  public CompletableFuture<Void> evictTag(String tag, @Nullable Ledger tx, boolean blocking) {
+    if (tag == null || tag.isEmpty()) {
+      throw new IllegalArgumentException("A tag is null or empty. Give one such as \"user:42\".");
+    }
+    if (tx != null) {
+      tx.evictTag(tag);
+      return recorded(tx);
+    }
+    return blocking ? Futures.run(() -> engine.evictTag(tag)) : engine.evictTagAsync(tag);
+  }
+
+  /** Follows each entry in a ledger: a future may report after its transaction has ended. */
+  CompletableFuture<Void> recorded(Ledger tx) {
+    return tx.isOver() ? CompletableFuture.runAsync(tx::settle, engine.executor()) : Futures.done();
+  }
+
+  @Override
+  public void close() {
+    engine.close();
+  }
+}

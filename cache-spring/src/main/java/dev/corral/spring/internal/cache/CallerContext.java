@@ -1,0 +1,70 @@
+package dev.corral.spring.internal.cache;
+
+import dev.corral.spring.CacheScope;
+import io.micrometer.context.ContextRegistry;
+import io.micrometer.context.ContextSnapshot;
+import io.micrometer.context.ContextSnapshotFactory;
+import io.micrometer.context.integration.Slf4jThreadLocalAccessor;
+import java.util.Objects;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicReference;
+import org.jspecify.annotations.Nullable;
+import org.springframework.context.i18n.LocaleContextThreadLocalAccessor;
+
+/**
+ * What a load needs of its caller when it runs on another thread: the MDC, the locale, the scope,
+ * and each thread local in Micrometer's registry, where Spring Security puts its own. A transaction
+ * is never among them.
+ */
+public final class CallerContext {
+  private static final ContextSnapshotFactory REGISTERED = ContextSnapshotFactory.builder().build();
+  private static final ContextSnapshotFactory BUILT_IN =
+      ContextSnapshotFactory.builder()
+          .contextRegistry(
+              new ContextRegistry()
+                  .registerThreadLocalAccessor(new Slf4jThreadLocalAccessor())
+                  .registerThreadLocalAccessor(new LocaleContextThreadLocalAccessor()))
+          .build();
+
+  private final Thread caller = Thread.currentThread();
+  private final ContextSnapshot builtIn = BUILT_IN.captureAll();
+  private final ContextSnapshot registered = REGISTERED.captureAll();
+  private final CacheScope hook;
+  private final String cache;
+  private final @Nullable String scope;
+
+  CallerContext(CacheScope hook, String cache, @Nullable String scope) {
+    this.hook = hook;
+    this.cache = cache;
+    this.scope = scope;
+  }
+
+  /** Starts the work on this thread, in the caller's context. */
+  public <T> CompletableFuture<T> start(Futures.Work<T> work) {
+    // An event loop may have moved on to another tenant's request since the call.
+    if (Thread.currentThread().equals(caller) && inScope()) {
+      return Futures.attempt(work);
+    }
+    AtomicReference<CompletableFuture<T>> started = new AtomicReference<>();
+    Runnable load =
+        () -> {
+          if (inScope()) {
+            started.set(Futures.attempt(work));
+          }
+        };
+    String wanted = scope;
+    builtIn.wrap(registered.wrap(wanted == null ? load : () -> hook.within(wanted, load))).run();
+    CompletableFuture<T> result = started.get();
+    return result != null
+        ? result
+        : Futures.failed(
+            new IllegalStateException(
+                "A load for cache '"
+                    + cache
+                    + "' moved to another thread, where the CacheScope differs from its caller's. Implement CacheScope.within, or use CacheScope.of(threadLocal)."));
+  }
+
+  private boolean inScope() {
+    return Objects.equals(hook.current(cache), scope);
+  }
+}

@@ -1,0 +1,173 @@
+package dev.corral.spring.internal.cache;
+
+import dev.corral.CacheSpec;
+import dev.corral.EntryInfo;
+import dev.corral.Loader;
+import dev.corral.engine.internal.spi.CacheView;
+import dev.corral.engine.internal.spi.Hit;
+import dev.corral.spring.CacheScope;
+import dev.corral.spring.internal.key.SpringKeys;
+import dev.corral.spring.internal.tx.Ledger;
+import dev.corral.spring.internal.tx.Place;
+import java.lang.reflect.Type;
+import java.time.Duration;
+import java.util.Map;
+import java.util.concurrent.Callable;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+import org.springframework.cache.Cache;
+import org.springframework.cache.support.SimpleValueWrapper;
+import org.springframework.util.ClassUtils;
+
+/** A named cache, and Spring's interface to it. */
+public final class SpringCache implements Cache {
+  private static final long COMPLAINT_INTERVAL = Duration.ofMinutes(1).toNanos();
+
+  private final Caches owner;
+  private final CacheView<Object, Object> untyped;
+  private final CacheScope scope;
+  private final String name;
+  private final boolean refreshes;
+  private final PoolGuard pool;
+  private final Map<Type, CacheView<Object, Object>> typed = new ConcurrentHashMap<>();
+  private final AtomicLong nextComplaint = new AtomicLong(System.nanoTime());
+
+  SpringCache(Caches owner, CacheView<Object, Object> untyped, CacheScope scope) {
+    this.owner = owner;
+    this.untyped = untyped;
+    this.scope = scope;
+    CacheSpec<Object, Object> spec = untyped.spec();
+    this.name = spec.name();
+    this.refreshes = !spec.logicalExpiry().isZero() || !spec.refreshAhead().isZero();
+    this.pool = new PoolGuard(spec.maxWait());
+  }
+
+  /** The view for values of a declared type, which untyped reads can decode from now on. */
+  public CacheView<Object, Object> as(Type valueType) {
+    return typed.computeIfAbsent(valueType, untyped::as);
+  }
+
+  /** The calling thread's access through one of this cache's views, in its scope. */
+  public Access access(CacheView<Object, Object> view, @Nullable Ledger tx) {
+    String current = scope.current(name);
+    return new Access(
+        this, new Place(name, current, current == null ? view : view.scoped(current)), tx);
+  }
+
+  Access access(CacheView<Object, Object> view) {
+    return access(view, owner.transactions().current());
+  }
+
+  public Caches owner() {
+    return owner;
+  }
+
+  CacheScope scopeHook() {
+    return scope;
+  }
+
+  PoolGuard pool() {
+    return pool;
+  }
+
+  boolean refreshes() {
+    return refreshes;
+  }
+
+  boolean mayComplain() {
+    long now = System.nanoTime();
+    long due = nextComplaint.get();
+    return now - due >= 0 && nextComplaint.compareAndSet(due, now + COMPLAINT_INTERVAL);
+  }
+
+  @Override
+  public String getName() {
+    return name;
+  }
+
+  @Override
+  public dev.corral.Cache<Object, Object> getNativeCache() {
+    return new TypedCache<>(this, untyped, untyped.spec());
+  }
+
+  @Override
+  public @Nullable ValueWrapper get(Object key) {
+    return wrap(Futures.await(access(untyped).find(SpringKeys.toEngine(key), true)));
+  }
+
+  @Override
+  @SuppressWarnings("unchecked")
+  public <T> @Nullable T get(Object key, @Nullable Class<T> type) {
+    if (type != null) {
+      as(ClassUtils.resolvePrimitiveIfNecessary(type));
+    }
+    ValueWrapper found = get(key);
+    Object value = found == null ? null : found.get();
+    if (value != null && type != null && !ClassUtils.isAssignableValue(type, value)) {
+      throw new IllegalStateException(
+          "Cache '%s' holds a %s for this key, not a %s."
+              .formatted(name, value.getClass().getName(), type.getName()));
+    }
+    return (T) value;
+  }
+
+  @Override
+  @SuppressWarnings("unchecked")
+  public <T> @Nullable T get(Object key, Callable<T> valueLoader) {
+    Loader<Object, Object> loader =
+        k -> {
+          try {
+            return valueLoader.call();
+          } catch (Exception e) {
+            throw new ValueRetrievalException(key, valueLoader, e);
+          }
+        };
+    return (T) getNativeCache().get(key, loader);
+  }
+
+  @Override
+  public CompletableFuture<@Nullable ValueWrapper> retrieve(Object key) {
+    return access(untyped).find(SpringKeys.toEngine(key), false).thenApply(SpringCache::wrap);
+  }
+
+  @Override
+  @SuppressWarnings("unchecked")
+  public <T> CompletableFuture<T> retrieve(Object key, Supplier<CompletableFuture<T>> valueLoader) {
+    return (CompletableFuture<T>) getNativeCache().async().get(key, k -> valueLoader.get());
+  }
+
+  @Override
+  public void put(Object key, @Nullable Object value) {
+    getNativeCache().put(key, value);
+  }
+
+  @Override
+  public @Nullable ValueWrapper putIfAbsent(Object key, @Nullable Object value) {
+    return wrap(
+        Futures.await(access(untyped).putIfAbsent(SpringKeys.toEngine(key), value, false, true)));
+  }
+
+  @Override
+  public void evict(Object key) {
+    getNativeCache().evict(key);
+  }
+
+  @Override
+  public boolean evictIfPresent(Object key) {
+    boolean present = getNativeCache().inspect(key).state() != EntryInfo.State.ABSENT;
+    evict(key);
+    return present;
+  }
+
+  @Override
+  public void clear() {
+    getNativeCache().clear();
+  }
+
+  private static @Nullable ValueWrapper wrap(@Nullable Hit<Object> hit) {
+    return hit == null ? null : new SimpleValueWrapper(hit.value());
+  }
+}

@@ -1,0 +1,175 @@
+package dev.corral.spring.internal.cache;
+
+import static java.util.concurrent.CompletableFuture.completedFuture;
+
+import dev.corral.AsyncCache;
+import dev.corral.EntryInfo;
+import dev.corral.WarmProgress;
+import dev.corral.engine.internal.spi.CacheView;
+import dev.corral.engine.internal.spi.Hit;
+import dev.corral.spring.internal.key.SpringKeys;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionStage;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import org.springframework.util.Assert;
+
+/** The typed API in terms of {@link Access}, written once for both ways of calling it. */
+@SuppressWarnings("unchecked") // The view's declared type is V.
+record TypedCalls<K, V>(
+    SpringCache cache, CacheView<Object, Object> view, Class<K> keyType, boolean blocking)
+    implements AsyncCache<K, V> {
+
+  @Override
+  public CompletableFuture<@Nullable V> get(
+      K key, Function<? super K, ? extends CompletionStage<? extends @Nullable V>> loader) {
+    Access access = cache.access(view);
+    Object engineKey = SpringKeys.toEngine(key);
+    Object near = access.nearHit(engineKey);
+    return (CompletableFuture<V>)
+        (near != CacheView.NO_HIT
+            ? completedFuture(near)
+            : access.get(engineKey, load(access, key, loader), blocking));
+  }
+
+  @Override
+  public CompletableFuture<@Nullable V> getIfPresent(K key) {
+    return cache.access(view).find(SpringKeys.toEngine(key), blocking).thenApply(this::value);
+  }
+
+  @Override
+  public CompletableFuture<Map<K, V>> getAll(
+      Iterable<? extends K> keys,
+      Function<Set<K>, ? extends CompletionStage<? extends Map<K, ? extends V>>> loader) {
+    Access access = cache.access(view);
+    Map<Object, K> originals = new LinkedHashMap<>();
+    keys.forEach(key -> originals.putIfAbsent(SpringKeys.toEngine(key), key));
+    return access
+        .getAll(originals.keySet(), loadAll(access, originals::get, loader), blocking)
+        .thenApply(
+            found -> {
+              Map<K, V> values = new LinkedHashMap<>();
+              found.forEach((key, value) -> values.put(originals.get(key), (V) value));
+              return values;
+            });
+  }
+
+  @Override
+  public CompletableFuture<Void> put(K key, @Nullable V value) {
+    return cache.access(view).put(SpringKeys.toEngine(key), value, null, blocking);
+  }
+
+  @Override
+  public CompletableFuture<Void> put(K key, @Nullable V value, Duration ttl) {
+    // The spec knows which durations are valid, and a deferred put could not tell its caller.
+    return cache
+        .access(view)
+        .put(SpringKeys.toEngine(key), value, view.spec().ttl(ttl).ttl(), blocking);
+  }
+
+  @Override
+  public CompletableFuture<@Nullable V> putIfAbsent(K key, V value) {
+    Assert.notNull(value, "putIfAbsent needs a value. Use put to remember an absence.");
+    return cache
+        .access(view)
+        .putIfAbsent(SpringKeys.toEngine(key), value, true, blocking)
+        .thenApply(this::value);
+  }
+
+  @Override
+  public CompletableFuture<Void> evict(K key) {
+    return evictAll(Collections.singleton(key));
+  }
+
+  @Override
+  public CompletableFuture<Void> evictAll(Iterable<? extends K> keys) {
+    List<Object> engineKeys = new ArrayList<>();
+    keys.forEach(key -> engineKeys.add(SpringKeys.toEngine(key)));
+    return cache.access(view).evict(engineKeys, false, blocking);
+  }
+
+  @Override
+  public CompletableFuture<Void> clear() {
+    return cache.access(view).clear(false, blocking);
+  }
+
+  @Override
+  public CompletableFuture<@Nullable V> refresh(
+      K key, Function<? super K, ? extends CompletionStage<? extends @Nullable V>> loader) {
+    Access access = cache.access(view);
+    return (CompletableFuture<V>)
+        access.refresh(SpringKeys.toEngine(key), load(access, key, loader), blocking);
+  }
+
+  @Override
+  public CompletableFuture<WarmProgress> warm(
+      Stream<? extends K> keys,
+      Function<Set<K>, ? extends CompletionStage<? extends Map<K, ? extends V>>> loader,
+      int concurrency,
+      Consumer<WarmProgress> progress) {
+    Access access = cache.access(view);
+    Stream<Object> engineKeys = keys.map(SpringKeys::toEngine);
+    var load = loadAll(access, key -> SpringKeys.fromEngine(key, keyType), loader);
+    return blocking
+        ? completedFuture(
+            access
+                .warming()
+                .warm(engineKeys, some -> Futures.await(load.apply(some)), concurrency, progress))
+        : access.warming().async().warm(engineKeys, load, concurrency, progress);
+  }
+
+  @Override
+  public CompletableFuture<EntryInfo> inspect(K key) {
+    CacheView<Object, Object> scoped = cache.access(view).view();
+    Object engineKey = SpringKeys.toEngine(key);
+    return blocking
+        ? completedFuture(scoped.inspect(engineKey))
+        : scoped.async().inspect(engineKey);
+  }
+
+  private @Nullable V value(@Nullable Hit<Object> hit) {
+    return hit == null ? null : (V) hit.value();
+  }
+
+  private Supplier<CompletableFuture<@Nullable Object>> load(
+      Access access,
+      K key,
+      Function<? super K, ? extends CompletionStage<? extends @Nullable V>> loader) {
+    CallerContext caller = access.caller();
+    return () ->
+        caller.start(() -> (CompletableFuture<Object>) loader.apply(key).toCompletableFuture());
+  }
+
+  private Function<Set<Object>, CompletableFuture<Map<Object, Object>>> loadAll(
+      Access access,
+      Function<Object, @Nullable K> original,
+      Function<Set<K>, ? extends CompletionStage<? extends Map<K, ? extends V>>> loader) {
+    CallerContext caller = access.caller();
+    return missing -> {
+      Map<K, Object> engineKeys = new LinkedHashMap<>();
+      missing.forEach(key -> engineKeys.put(original.apply(key), key));
+      return caller
+          .start(() -> loader.apply(new LinkedHashSet<>(engineKeys.keySet())).toCompletableFuture())
+          .thenApply(
+              loaded -> {
+                Map<Object, Object> values = new HashMap<>();
+                engineKeys.forEach((key, engineKey) -> values.put(engineKey, loaded.get(key)));
+                values.values().removeIf(Objects::isNull);
+                return values;
+              });
+    };
+  }
+}

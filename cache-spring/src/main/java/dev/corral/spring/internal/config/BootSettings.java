@@ -1,0 +1,151 @@
+package dev.corral.spring.internal.config;
+
+import dev.corral.spring.internal.policy.Policy;
+import dev.corral.spring.internal.policy.Setting;
+import java.time.Duration;
+import java.util.EnumMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import org.springframework.beans.PropertyAccessor;
+import org.springframework.beans.PropertyAccessorFactory;
+import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
+import org.springframework.boot.SpringBootConfiguration;
+import org.springframework.boot.autoconfigure.AutoConfigurationPackages;
+import org.springframework.boot.context.properties.bind.BindException;
+import org.springframework.boot.context.properties.bind.BindHandler;
+import org.springframework.boot.context.properties.bind.Bindable;
+import org.springframework.boot.context.properties.bind.Binder;
+import org.springframework.boot.context.properties.bind.DataObjectPropertyName;
+import org.springframework.boot.context.properties.bind.UnboundConfigurationPropertiesException;
+import org.springframework.boot.context.properties.bind.handler.NoUnboundElementsBindHandler;
+import org.springframework.boot.context.properties.source.ConfigurationPropertyName;
+import org.springframework.core.env.Environment;
+import org.springframework.core.env.SystemEnvironmentPropertySource;
+
+/** Reads properties with Boot's binder. Loaded only where Boot is present. */
+final class BootSettings {
+  private static final Pattern CAFFEINE_EXPIRY =
+      Pattern.compile("expireAfter(Write|Access)\\s*=\\s*([^,\\s]+)");
+
+  private BootSettings() {}
+
+  static Settings read(Environment environment) {
+    Binder binder = Binder.get(environment);
+    CorralProperties properties = bind(binder);
+    Map<String, Policy> caches = new LinkedHashMap<>();
+    Objects.requireNonNullElse(properties.caches(), Map.<String, CorralProperties.PerCache>of())
+        .forEach((name, cache) -> caches.put(name, policy(cache, "corral.caches." + name)));
+    return new Settings(
+        properties,
+        policy(properties.defaults(), "corral.defaults").over(springDefaults(binder)),
+        caches);
+  }
+
+  static List<String> cacheNames(Environment environment) {
+    return Binder.get(environment)
+        .bind("spring.cache.cache-names", Bindable.listOf(String.class))
+        .orElse(List.of());
+  }
+
+  static boolean namesRedis(Environment environment) {
+    Binder binder = Binder.get(environment);
+    return Stream.of("url", "host", "port", "sentinel.nodes", "cluster.nodes")
+        .anyMatch(
+            name ->
+                !binder
+                    .bind("spring.data.redis." + name, Bindable.listOf(String.class))
+                    .orElse(List.of())
+                    .isEmpty());
+  }
+
+  static List<String> packages(ConfigurableListableBeanFactory beans) {
+    return AutoConfigurationPackages.has(beans) ? AutoConfigurationPackages.get(beans) : List.of();
+  }
+
+  static List<Class<?>> mainClasses(ConfigurableListableBeanFactory beans) {
+    return Beans.annotatedWith(beans, SpringBootConfiguration.class);
+  }
+
+  private static CorralProperties bind(Binder binder) {
+    // Variables such as CORRAL_PORT, which Kubernetes sets for a service of that name, are no
+    // typos.
+    BindHandler strict =
+        new NoUnboundElementsBindHandler(
+            BindHandler.DEFAULT,
+            source -> !(source.getUnderlyingSource() instanceof SystemEnvironmentPropertySource));
+    try {
+      return binder
+          .bind("corral", Bindable.of(CorralProperties.class), strict)
+          .orElse(CorralProperties.NONE);
+    } catch (BindException e) {
+      // Boot's own report would print the values, and a misspelt URL property holds a password.
+      if (e.getCause() instanceof UnboundConfigurationPropertiesException unknown) {
+        throw new IllegalArgumentException(
+            unknown.getUnboundProperties().stream()
+                .map(property -> unknown(property.getName()))
+                .collect(Collectors.joining(" ")));
+      }
+      throw e;
+    }
+  }
+
+  private static String unknown(ConfigurationPropertyName name) {
+    String section =
+        name.getNumberOfElements() > 2
+            ? name.getElement(1, ConfigurationPropertyName.Form.UNIFORM)
+            : "";
+    Class<?> type =
+        switch (section) {
+          case "defaults", "caches" -> CorralProperties.PerCache.class;
+          case "redis" -> CorralProperties.Redis.class;
+          default -> CorralProperties.class;
+        };
+    String known =
+        Stream.of(type.getRecordComponents())
+            .map(each -> DataObjectPropertyName.toDashedForm(each.getName()))
+            .collect(Collectors.joining(", "));
+    String brackets =
+        section.equals("caches") ? " Write a name with dots as corral.caches[my.cache].ttl." : "";
+    return "Unknown property " + name + ". The settings there are " + known + "." + brackets;
+  }
+
+  private static Policy policy(CorralProperties.@Nullable PerCache cache, String source) {
+    Map<Setting, String> texts = new EnumMap<>(Setting.class);
+    if (cache != null) {
+      PropertyAccessor fields = PropertyAccessorFactory.forDirectFieldAccess(cache);
+      for (Setting setting : Setting.values()) {
+        texts.put(setting, Objects.toString(fields.getPropertyValue(setting.word()), ""));
+      }
+    }
+    return Policy.parse(texts, source);
+  }
+
+  /** What the application told the cache that it used before. */
+  private static Policy springDefaults(Binder binder) {
+    Map<Setting, String> caffeine = new EnumMap<>(Setting.class);
+    Matcher expiry =
+        CAFFEINE_EXPIRY.matcher(binder.bind("spring.cache.caffeine.spec", String.class).orElse(""));
+    while (expiry.find()) {
+      caffeine.put(
+          expiry.group(1).equals("Write") ? Setting.TTL : Setting.SLIDING_EXPIRY, expiry.group(2));
+    }
+    Map<Setting, Object> redis = new EnumMap<>(Setting.class);
+    Duration ttl =
+        binder.bind("spring.cache.redis.time-to-live", Duration.class).orElse(Duration.ZERO);
+    if (ttl.compareTo(Duration.ZERO) > 0) {
+      redis.put(Setting.TTL, ttl);
+    }
+    if (!binder.bind("spring.cache.redis.cache-null-values", Boolean.class).orElse(true)) {
+      redis.put(Setting.NULL_TTL, Duration.ZERO);
+    }
+    return new Policy(redis, "spring.cache.redis")
+        .over(Policy.parse(caffeine, "spring.cache.caffeine.spec"));
+  }
+}

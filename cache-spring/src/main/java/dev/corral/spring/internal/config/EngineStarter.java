@@ -1,0 +1,155 @@
+package dev.corral.spring.internal.config;
+
+import dev.corral.TestClock;
+import dev.corral.engine.Corral;
+import dev.corral.engine.internal.manager.EngineSettings;
+import dev.corral.engine.internal.spi.Engine;
+import dev.corral.monitor.CacheListener;
+import dev.corral.spring.CodecModules;
+import dev.corral.spring.EnableCorral;
+import dev.corral.spring.internal.policy.Durations;
+import java.util.ArrayList;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.concurrent.Executor;
+import java.util.function.Consumer;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import org.springframework.beans.factory.BeanFactoryUtils;
+import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
+import org.springframework.core.env.Environment;
+import org.springframework.util.StringUtils;
+import org.springframework.util.unit.DataSize;
+import tools.jackson.databind.JacksonModule;
+
+/** Starts the engine from the properties and the beans that are meant for it. */
+record EngineStarter(
+    ConfigurableListableBeanFactory beans, Environment environment, Settings settings) {
+  private static final Logger log = LoggerFactory.getLogger(EngineStarter.class);
+  private static final String EXECUTOR = "corralExecutor";
+
+  Engine start() {
+    for (String name :
+        BeanFactoryUtils.beanNamesForTypeIncludingAncestors(
+            beans, dev.corral.CacheManager.class, true, false)) {
+      if (!name.equals("corralCacheManager") && beans.getBean(name) instanceof Engine own) {
+        refuseProperties("the CacheManager bean '" + name + "'");
+        return own;
+      }
+    }
+    Corral.Builder builder = beans.getBeanProvider(Corral.Builder.class).getIfAvailable();
+    return builder == null ? fromProperties() : fromBuilder(builder);
+  }
+
+  private Engine fromBuilder(Corral.Builder builder) {
+    refuseProperties("the Corral.Builder bean");
+    beans.getBeanProvider(CacheListener.class).orderedStream().forEach(builder::listener);
+    beans.getBeanProvider(TestClock.class).ifAvailable(builder::clock);
+    builder
+        .jacksonModules(modules().toArray(JacksonModule[]::new))
+        .allowPackages(packages().toArray(String[]::new));
+    Engine engine = (Engine) builder.build();
+    log.info(
+        "Corral runs in {} mode, as the Corral.Builder bean says.",
+        engine.monitor().status().mode());
+    return engine;
+  }
+
+  private Engine fromProperties() {
+    CorralProperties properties = settings.manager();
+    EngineSettings engine = new EngineSettings();
+    engine.namespace = namespace();
+    set(
+        "redis-timeout",
+        properties.redisTimeout(),
+        text -> engine.redisTimeout = Durations.parse(text));
+    set(
+        "max-staleness",
+        properties.maxStaleness(),
+        text -> engine.maxStaleness = Durations.parse(text));
+    set(
+        "near-memory",
+        properties.nearMemory(),
+        text -> engine.nearMemory = DataSize.parse(text).toBytes());
+    engine.clock = beans.getBeanProvider(TestClock.class).getIfAvailable();
+    engine.executor = beans.containsBean(EXECUTOR) ? beans.getBean(EXECUTOR, Executor.class) : null;
+    beans.getBeanProvider(CacheListener.class).orderedStream().forEach(engine.listeners::add);
+    engine.jacksonModules.addAll(modules());
+    engine.allowedPackages.addAll(packages());
+    String where = new RedisChoice(beans, environment, properties.redis()).applyTo(engine);
+    Engine started = engine.start();
+    log.info("Corral runs in {} mode, {}.", started.monitor().status().mode(), where);
+    return started;
+  }
+
+  private @Nullable String namespace() {
+    return Stream.concat(
+            Stream.of(
+                settings.manager().namespace(), environment.getProperty("spring.application.name")),
+            mainClasses().stream().map(Class::getName))
+        .filter(StringUtils::hasText)
+        .findFirst()
+        .map(String::strip)
+        .orElse(null);
+  }
+
+  private List<Class<?>> mainClasses() {
+    List<Class<?>> classes =
+        new ArrayList<>(Settings.hasBoot(beans) ? BootSettings.mainClasses(beans) : List.of());
+    classes.addAll(Beans.annotatedWith(beans, EnableCorral.class));
+    return classes;
+  }
+
+  private Set<String> packages() {
+    Set<String> packages =
+        new LinkedHashSet<>(
+            Objects.requireNonNullElse(settings.manager().allowPackages(), List.of()));
+    packages.addAll(Settings.hasBoot(beans) ? BootSettings.packages(beans) : List.of());
+    mainClasses().forEach(main -> packages.add(main.getPackageName()));
+    packages.add("org.springframework.data.domain");
+    // The unnamed package would stand for every class.
+    packages.remove("");
+    return packages;
+  }
+
+  private List<JacksonModule> modules() {
+    return beans
+        .getBeanProvider(CodecModules.class)
+        .orderedStream()
+        .flatMap(each -> each.modules().stream())
+        .toList();
+  }
+
+  private void refuseProperties(String bean) {
+    CorralProperties properties = settings.manager();
+    Map<String, @Nullable Object> values = new TreeMap<>();
+    values.put("corral.redis", properties.redis());
+    values.put("corral.namespace", properties.namespace());
+    values.put("corral.redis-timeout", properties.redisTimeout());
+    values.put("corral.max-staleness", properties.maxStaleness());
+    values.put("corral.near-memory", properties.nearMemory());
+    values.values().removeIf(Objects::isNull);
+    if (!values.isEmpty()) {
+      throw new IllegalArgumentException(
+          "%s would have no effect, since %s has the manager's settings. Remove one or the other."
+              .formatted(String.join(" and ", values.keySet()), bean));
+    }
+  }
+
+  private static void set(String property, @Nullable String text, Consumer<String> setter) {
+    try {
+      if (text != null && !text.isBlank()) {
+        setter.accept(text.strip());
+      }
+    } catch (IllegalArgumentException e) {
+      throw new IllegalArgumentException(
+          "corral." + property + " is wrong: " + e.getMessage() + ".");
+    }
+  }
+}

@@ -1,0 +1,43 @@
+package dev.corral.spring.internal.config;
+
+import dev.corral.spring.internal.aop.CorralInterceptor;
+import dev.corral.spring.internal.tx.Transactions;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.CopyOnWriteArrayList;
+import org.springframework.beans.factory.config.BeanFactoryPostProcessor;
+import org.springframework.beans.factory.config.BeanPostProcessor;
+import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
+import org.springframework.cache.interceptor.BeanFactoryCacheOperationSourceAdvisor;
+
+/**
+ * Reaches Spring's cache advisor and the transaction managers as they are created, which may be
+ * before any ordinary post-processor exists.
+ */
+final class Hooks implements BeanFactoryPostProcessor {
+  private final Transactions transactions = Transactions.create();
+  private final List<CorralInterceptor> interceptors = new CopyOnWriteArrayList<>();
+
+  @Override
+  public void postProcessBeanFactory(ConfigurableListableBeanFactory beans) {
+    beans.addBeanPostProcessor(
+        new BeanPostProcessor() {
+          @Override
+          public Object postProcessAfterInitialization(Object bean, String name) {
+            transactions.watch(bean);
+            if (bean instanceof BeanFactoryCacheOperationSourceAdvisor advisor) {
+              Optional.ofNullable(CorralInterceptor.install(advisor)).ifPresent(interceptors::add);
+            }
+            return bean;
+          }
+        });
+  }
+
+  Transactions transactions() {
+    return transactions;
+  }
+
+  List<CorralInterceptor> interceptors() {
+    return interceptors;
+  }
+}

@@ -1,0 +1,103 @@
+package dev.corral.spring.internal.config;
+
+import dev.corral.engine.internal.manager.EngineSettings;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
+import org.springframework.core.env.Environment;
+import org.springframework.util.StringUtils;
+
+/**
+ * Decides which Redis to use, if any. It touches no class of Lettuce's until one is wanted, so an
+ * application that runs in process can leave Lettuce out.
+ */
+record RedisChoice(
+    ConfigurableListableBeanFactory beans,
+    Environment environment,
+    CorralProperties.@Nullable Redis properties) {
+  static final String OPT_OUT =
+      "or set corral.redis.enabled=false to keep the caches in each process.";
+
+  private static final List<String> CONNECTION_DETAILS =
+      List.of(
+          "org.springframework.boot.data.redis.autoconfigure.DataRedisConnectionDetails",
+          "org.springframework.boot.autoconfigure.data.redis.RedisConnectionDetails");
+
+  /** Clients whose settings cannot be read, but which show that the application has a Redis. */
+  private static final List<String> OTHER_CLIENTS =
+      List.of(
+          "org.springframework.data.redis.connection.RedisConnectionFactory",
+          "org.redisson.api.RedissonClient",
+          "io.lettuce.core.AbstractRedisClient",
+          "redis.clients.jedis.UnifiedJedis",
+          "redis.clients.jedis.JedisPool");
+
+  /** Sets the endpoint, and returns the words that tell the user what was chosen and why. */
+  String applyTo(EngineSettings engine) {
+    CorralProperties.Redis own =
+        Objects.requireNonNullElse(properties, new CorralProperties.Redis(null, null, null));
+    List<String> urls =
+        Objects.requireNonNullElse(own.url(), List.<String>of()).stream()
+            .filter(StringUtils::hasText)
+            .toList();
+    if (Boolean.FALSE.equals(own.enabled())) {
+      return "since corral.redis.enabled is false";
+    }
+    if (!urls.isEmpty()) {
+      return use(
+          engine,
+          "corral.redis.url",
+          () -> BootRedis.fromUrls(engine, urls, own.sslBundle(), beans));
+    }
+    if (own.sslBundle() != null) {
+      throw new IllegalArgumentException(
+          "corral.redis.ssl-bundle has no effect without corral.redis.url. Set that too, or remove it.");
+    }
+    boolean boot = Settings.hasBoot(beans);
+    if (!Beans.namesOf(beans, OTHER_CLIENTS.get(0)).isEmpty() && FactoryRedis.canRead(beans)) {
+      return use(
+          engine,
+          "the RedisConnectionFactory",
+          () -> FactoryRedis.apply(engine, beans, environment));
+    }
+    Optional<String> details = beanOf(CONNECTION_DETAILS);
+    if (details.isPresent()) {
+      return use(
+          engine,
+          "the service connection '" + details.get() + "'",
+          () -> BootRedis.fromDetails(engine, beans.getBean(details.get())));
+    }
+    if (boot && BootSettings.namesRedis(environment)) {
+      return use(
+          engine, "spring.data.redis", () -> BootRedis.fromProperties(engine, environment, beans));
+    }
+    Optional<String> client = beanOf(OTHER_CLIENTS);
+    if (client.isPresent() || Boolean.TRUE.equals(own.enabled())) {
+      throw new IllegalStateException(
+          client
+                  .map(name -> "The bean '" + name + "' uses Redis")
+                  .orElse("corral.redis.enabled is true")
+              + ", but Corral cannot tell where Redis is. Set corral.redis.url, "
+              + OPT_OUT);
+    }
+    return "since the application has no Redis. Set corral.redis.url to share the caches between nodes";
+  }
+
+  private Optional<String> beanOf(List<String> types) {
+    return types.stream().flatMap(type -> Beans.namesOf(beans, type).stream()).findFirst();
+  }
+
+  private String use(EngineSettings engine, String source, Runnable setEndpoint) {
+    if (!Beans.hasClass(beans, "io.lettuce.core.RedisURI")) {
+      throw new IllegalStateException(
+          "Corral would use the Redis of "
+              + source
+              + ", but Lettuce is missing. Add io.lettuce:lettuce-core, "
+              + OPT_OUT);
+    }
+    setEndpoint.run();
+    return "on " + engine.redis + " from " + source + ", in namespace '" + engine.namespace + "'";
+  }
+}

@@ -1,0 +1,180 @@
+package dev.corral.spring.internal.policy;
+
+import dev.corral.CacheSpec;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Each cache's settings. Its own properties come first; then what the code states, in annotations,
+ * names and specs, which must agree; then the defaults. Thread-safe.
+ */
+public final class Policies {
+  /** The defaults that give way where they contradict what a cache states itself. */
+  private static final List<Setting> YIELDING =
+      List.of(
+          Setting.JITTER,
+          Setting.NULL_TTL,
+          Setting.LOGICAL_EXPIRY,
+          Setting.REFRESH_AHEAD,
+          Setting.STALE_IF_ERROR,
+          Setting.SLIDING_EXPIRY);
+
+  private final Policy defaults;
+  private final Map<String, Policy> properties;
+  private final Map<String, Set<Policy>> stated = new HashMap<>();
+  private final Map<String, CacheSpec<?, ?>> behaviours = new HashMap<>();
+  private final Map<String, CacheSpec<Object, Object>> fixed = new HashMap<>();
+
+  /** Checks the properties that can be checked without the code. */
+  public Policies(Policy defaults, Map<String, Policy> properties) {
+    this.defaults = defaults;
+    this.properties = properties;
+    defaults.toSpec("*");
+  }
+
+  /** Notes what the code says of a cache. */
+  public synchronized void state(String name, Policy policy) {
+    Set<Policy> others = stated.getOrDefault(name, Set.of());
+    if (policy.values().isEmpty() || others.contains(policy)) {
+      return;
+    }
+    policy
+        .values()
+        .forEach((setting, value) -> check(name, setting, value, policy.source(), others));
+    stated.computeIfAbsent(name, n -> new LinkedHashSet<>()).add(policy);
+  }
+
+  /** Notes a spec's settings, and its codec, tags, deadlines and filter. */
+  public synchronized void state(CacheSpec<?, ?> spec) {
+    CacheName name = CacheName.parse(spec.name());
+    state(name.name(), name.policy());
+    state(name.name(), Policy.statedBy(spec));
+    Set<String> wanted = Behaviours.of(spec);
+    CacheSpec<?, ?> known = behaviours.get(name.name());
+    if (wanted.isEmpty() || (known != null && Behaviours.of(known).containsAll(wanted))) {
+      return;
+    }
+    if (known != null || fixed.containsKey(name.name())) {
+      throw new IllegalArgumentException(
+          "Cache '%s' is already set up without %s. Declare one CacheSpec bean for it, with all of its settings."
+              .formatted(name.name(), String.join(" and ", wanted)));
+    }
+    behaviours.put(name.name(), spec);
+  }
+
+  /** The spec to create a cache with. From now on, its settings cannot change. */
+  public synchronized CacheSpec<Object, Object> fix(String name) {
+    return fixed.computeIfAbsent(name, this::resolve);
+  }
+
+  /** A typed spec with the settings that its cache really has. */
+  @SuppressWarnings("unchecked") // No setting here depends on the types.
+  public static <K, V> CacheSpec<K, V> inForce(CacheSpec<K, V> typed, CacheSpec<?, ?> actual) {
+    // Without sliding to begin with, so that no step on the way is contradictory.
+    CacheSpec<Object, Object> spec = (CacheSpec<Object, Object>) typed.slidingExpiry(Duration.ZERO);
+    for (Setting setting : Setting.values()) {
+      if (!setting.of(spec).equals(setting.of(actual))) {
+        spec = setting.apply(spec, setting.of(actual));
+      }
+    }
+    return (CacheSpec<K, V>) spec;
+  }
+
+  /** The declared key type of the cache's Bloom filter, if it has one. */
+  public synchronized @Nullable Class<?> filteredKeyType(String name) {
+    CacheSpec<?, ?> spec = behaviours.get(name);
+    return spec == null || spec.bloomFilter() == null ? null : spec.keyType();
+  }
+
+  /** The properties that no cache has taken up, checked as far as they can be. */
+  public synchronized List<String> unused() {
+    Set<String> used = fixed.keySet().stream().map(Policies::relaxed).collect(Collectors.toSet());
+    List<String> unused = new ArrayList<>();
+    properties.forEach(
+        (name, policy) -> {
+          if (!used.contains(relaxed(name))) {
+            resolve(name);
+            unused.add(policy.source());
+          }
+        });
+    return unused;
+  }
+
+  private void check(
+      String name, Setting setting, Object value, String source, Set<Policy> others) {
+    if (propertiesOf(name).values().containsKey(setting)) {
+      return;
+    }
+    for (Policy other : others) {
+      if (!other.values().getOrDefault(setting, value).equals(value)) {
+        throw new IllegalArgumentException(
+            "Cache '%s' has one %s in %s and another in %s. Make them agree, or use two caches."
+                .formatted(name, setting.word(), other.source(), source));
+      }
+    }
+    CacheSpec<Object, Object> inUse = fixed.get(name);
+    if (inUse != null && !setting.of(inUse).equals(value)) {
+      throw new IllegalArgumentException(
+          "Cache '%s' is already in use with another %s than in %s. Set it in corral.caches.%s or in a CacheSpec bean, which are read first."
+              .formatted(name, setting.word(), source, name));
+    }
+  }
+
+  private CacheSpec<Object, Object> resolve(String name) {
+    Policy own = propertiesOf(name);
+    for (Policy policy : stated.getOrDefault(name, Set.of())) {
+      own = own.over(policy);
+    }
+    CacheSpec<Object, Object> spec = withDefaults(name, own).toSpec(name);
+    CacheSpec<?, ?> typed = behaviours.get(name);
+    return typed == null ? spec : Behaviours.copy(typed, spec);
+  }
+
+  private Policy withDefaults(String name, Policy own) {
+    Map<Setting, Object> firm = new HashMap<>(defaults.values());
+    firm.keySet().removeAll(YIELDING);
+    Policy policy = own.over(new Policy(firm, defaults.source()));
+    for (Setting setting : YIELDING) {
+      Object value = defaults.values().get(setting);
+      if (value != null) {
+        Policy with = policy.over(new Policy(Map.of(setting, value), defaults.source()));
+        policy = isValid(name, with) ? with : policy;
+      }
+    }
+    return policy;
+  }
+
+  private static boolean isValid(String name, Policy policy) {
+    try {
+      policy.toSpec(name);
+      return true;
+    } catch (IllegalArgumentException contradictory) {
+      return false;
+    }
+  }
+
+  private Policy propertiesOf(String name) {
+    Policy exact = properties.get(name);
+    if (exact != null) {
+      return exact;
+    }
+    return properties.entrySet().stream()
+        .filter(entry -> relaxed(entry.getKey()).equals(relaxed(name)))
+        .map(Map.Entry::getValue)
+        .findFirst()
+        .orElse(Policy.NONE);
+  }
+
+  /** What is left of a name in an environment variable, or in a property without brackets. */
+  private static String relaxed(String name) {
+    return name.replaceAll("[^\\p{L}\\p{N}]", "").toLowerCase(Locale.ROOT);
+  }
+}

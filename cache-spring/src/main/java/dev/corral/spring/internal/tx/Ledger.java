@@ -1,0 +1,221 @@
+package dev.corral.spring.internal.tx;
+
+import dev.corral.engine.internal.spi.CacheView;
+import dev.corral.engine.internal.spi.Engine;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.OptionalLong;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * What one transaction has done to the caches.
+ *
+ * <p>Nothing here reaches another caller before the commit, and until then the transaction itself
+ * bypasses what it has changed. Loads are stored under the transaction's starting moment, so the
+ * engine refuses those that an invalidation has overtaken. If the outcome is in doubt, puts become
+ * evictions. Thread-safe, since a future may report after the transaction has ended.
+ */
+public final class Ledger {
+  private static final Logger log = LoggerFactory.getLogger(Ledger.class);
+
+  /** A batch job may read without end, so further loads are simply not stored. */
+  private static final int MOST_LOADS = 1_000;
+
+  /** How a transaction ended. */
+  enum Outcome {
+    COMMITTED,
+    ROLLED_BACK,
+    UNKNOWN
+  }
+
+  private record Slot(String cache, Object identity) {}
+
+  private record Area(String cache, @Nullable String scope) {}
+
+  private record Tag(String name) {}
+
+  /**
+   * @param store null for an invalidation
+   * @param always whether a rollback invalidates too
+   */
+  private record Change(
+      @Nullable Place place, @Nullable Object key, @Nullable Runnable store, boolean always) {}
+
+  private final Engine engine;
+  private final OptionalLong began;
+  private final boolean readOnly;
+  private final boolean threadBound;
+
+  /** By {@link Slot}, {@link Area} or {@link Tag}, in the order of each one's last change. */
+  private final Map<Object, Change> changes = new LinkedHashMap<>();
+
+  private final Map<Slot, Runnable> loads = new LinkedHashMap<>();
+  private boolean changedTags;
+  private volatile @Nullable Outcome outcome;
+
+  /**
+   * Opens a ledger.
+   *
+   * @param began empty if what the transaction reads cannot be dated, and so is never stored
+   */
+  Ledger(Engine engine, OptionalLong began, boolean readOnly, boolean threadBound) {
+    this.engine = engine;
+    this.began = began;
+    this.readOnly = readOnly;
+    this.threadBound = threadBound;
+  }
+
+  /** Whether the transaction lives on its thread, where its loads must therefore run. */
+  public boolean isThreadBound() {
+    return threadBound;
+  }
+
+  public boolean isOver() {
+    return outcome != null;
+  }
+
+  /** Whether its loads see only committed data, so that others may wait for them. */
+  public synchronized boolean sharesLoads() {
+    return readOnly && began.isPresent() && changes.isEmpty();
+  }
+
+  /** The view for a load that {@link #sharesLoads may be shared}. */
+  public CacheView<Object, Object> dated(CacheView<Object, Object> view) {
+    return view.fromSnapshot(began.orElseThrow());
+  }
+
+  /** Whether the transaction has changed the key, so that its entry is out of date there. */
+  public boolean hasChanged(Place place, Object key) {
+    boolean tags;
+    synchronized (this) {
+      if (changes.isEmpty()) {
+        return false;
+      }
+      tags = changedTags;
+    }
+    List<Object> marks = new ArrayList<>();
+    marks.add(slot(place, key));
+    marks.add(new Area(place.cache(), null));
+    marks.add(new Area(place.cache(), place.scope()));
+    if (tags) {
+      place.view().tagsOf(key).forEach(tag -> marks.add(new Tag(tag)));
+    }
+    synchronized (this) {
+      return marks.stream().anyMatch(changes::containsKey);
+    }
+  }
+
+  public void evict(Place place, Object key, boolean always) {
+    record(slot(place, key), new Change(place, key, null, always));
+  }
+
+  public void clear(Place place, boolean always) {
+    record(new Area(place.cache(), place.scope()), new Change(place, null, null, always));
+  }
+
+  public synchronized void evictTag(String tag) {
+    changedTags = true;
+    record(new Tag(tag), new Change(null, null, null, false));
+  }
+
+  /** Defers a put, whose value nobody can change any more. */
+  public void put(Place place, Object key, Runnable store) {
+    record(slot(place, key), new Change(place, key, store, false));
+  }
+
+  /** Defers storing what the transaction loaded. */
+  public void loaded(Place place, Object key, @Nullable Object value) {
+    if (began.isEmpty() || hasChanged(place, key)) {
+      return;
+    }
+    Slot slot = slot(place, key);
+    Object copy = value == null ? null : place.view().detach(value);
+    synchronized (this) {
+      if (loads.size() < MOST_LOADS) {
+        loads.put(slot, () -> dated(place.view()).offer(key, copy));
+      }
+    }
+  }
+
+  /** Part of the work was undone, and any value may stem from that part. */
+  synchronized void rolledBackToSavepoint() {
+    loads.clear();
+    changes.replaceAll((what, c) -> new Change(c.place(), c.key(), null, c.always()));
+  }
+
+  /** The first outcome counts. */
+  synchronized void end(Outcome how) {
+    if (outcome == null) {
+      outcome = how;
+    }
+  }
+
+  synchronized boolean isEmpty() {
+    return changes.isEmpty() && loads.isEmpty();
+  }
+
+  /** Carries out what the outcome calls for. Blocks, and never throws: the commit has happened. */
+  public void settle() {
+    for (Runnable action : drain()) {
+      try {
+        action.run();
+      } catch (RuntimeException e) {
+        log.warn("A cache could not be updated after its transaction: {}", e.getMessage());
+      }
+    }
+  }
+
+  private synchronized List<Runnable> drain() {
+    Map<Area, List<Object>> batches = new HashMap<>();
+    List<Runnable> evictions = new ArrayList<>();
+    List<Runnable> inOrder = new ArrayList<>();
+    changes.forEach(
+        (what, change) -> {
+          if (outcome == Outcome.ROLLED_BACK && !change.always()) {
+            return;
+          }
+          if (what instanceof Tag tag) {
+            inOrder.add(() -> engine.evictTag(tag.name()));
+            return;
+          }
+          Place place = Objects.requireNonNull(change.place());
+          if (change.key() == null) {
+            inOrder.add(place.view()::clear);
+          } else if (change.store() != null && outcome == Outcome.COMMITTED) {
+            inOrder.add(change.store());
+          } else {
+            List<Object> batch =
+                batches.computeIfAbsent(
+                    new Area(place.cache(), place.scope()), area -> new ArrayList<>());
+            if (batch.isEmpty()) {
+              evictions.add(() -> place.view().evictAll(batch));
+            }
+            batch.add(change.key());
+          }
+        });
+    evictions.addAll(inOrder);
+    if (outcome == Outcome.COMMITTED) {
+      loads.keySet().removeIf(changes::containsKey);
+      evictions.addAll(loads.values());
+    }
+    changes.clear();
+    loads.clear();
+    return evictions;
+  }
+
+  private synchronized void record(Object what, Change change) {
+    Change earlier = changes.remove(what);
+    boolean always = change.always() || (earlier != null && earlier.always());
+    changes.put(what, new Change(change.place(), change.key(), change.store(), always));
+  }
+
+  private static Slot slot(Place place, Object key) {
+    return new Slot(place.cache(), place.view().identity(key));
+  }
+}

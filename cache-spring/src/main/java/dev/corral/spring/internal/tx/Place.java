@@ -1,0 +1,7 @@
+package dev.corral.spring.internal.tx;
+
+import dev.corral.engine.internal.spi.CacheView;
+import org.jspecify.annotations.Nullable;
+
+/** A cache within a scope, as one call sees it. */
+public record Place(String cache, @Nullable String scope, CacheView<Object, Object> view) {}

@@ -1,0 +1,79 @@
+package dev.corral.spring.internal.tx;
+
+import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
+import org.springframework.core.Ordered;
+import org.springframework.transaction.reactive.TransactionContext;
+import org.springframework.transaction.reactive.TransactionSynchronization;
+import org.springframework.transaction.reactive.TransactionSynchronizationManager;
+import reactor.core.publisher.Mono;
+import reactor.core.scheduler.Schedulers;
+import reactor.util.context.ContextView;
+
+/** Finds a subscriber's transaction. Loaded only where Reactor is present. */
+public final class ReactiveTransactions {
+  private ReactiveTransactions() {}
+
+  /** The ledger of the transaction in a subscriber's context, or else of the thread's. */
+  public static @Nullable Ledger current(Transactions transactions, ContextView context) {
+    Ledger reactive =
+        transactions instanceof SpringTransactions spring ? Binding.find(spring, context) : null;
+    return reactive != null ? reactive : transactions.current();
+  }
+
+  private record Binding(SpringTransactions owner, Ledger ledger)
+      implements TransactionSynchronization, Ordered {
+
+    static @Nullable Ledger find(SpringTransactions owner, ContextView context) {
+      TransactionContext transaction = context.getOrDefault(TransactionContext.class, null);
+      if (transaction == null) {
+        return null;
+      }
+      TransactionSynchronizationManager manager =
+          new TransactionSynchronizationManager(transaction);
+      // The branches of one transaction may be subscribed on several threads.
+      synchronized (transaction) {
+        if (!manager.isActualTransactionActive() || !manager.isSynchronizationActive()) {
+          return null;
+        }
+        for (TransactionSynchronization other : manager.getSynchronizations()) {
+          if (other instanceof Binding binding && binding.owner.equals(owner)) {
+            return binding.ledger.isOver() ? null : binding.ledger;
+          }
+        }
+        Ledger ledger =
+            owner.reactiveLedger(
+                manager.isCurrentTransactionReadOnly(),
+                manager.getCurrentTransactionIsolationLevel());
+        manager.registerSynchronization(new Binding(owner, ledger));
+        return ledger;
+      }
+    }
+
+    @Override
+    public int getOrder() {
+      return HIGHEST_PRECEDENCE;
+    }
+
+    @Override
+    public Mono<Void> afterCommit() {
+      return afterCompletion(STATUS_COMMITTED);
+    }
+
+    @Override
+    public Mono<Void> afterCompletion(int status) {
+      ledger.end(
+          switch (status) {
+            case STATUS_COMMITTED -> Ledger.Outcome.COMMITTED;
+            case STATUS_ROLLED_BACK -> Ledger.Outcome.ROLLED_BACK;
+            default -> Ledger.Outcome.UNKNOWN;
+          });
+      if (ledger.isEmpty()) {
+        return Mono.empty();
+      }
+      // Started at once and never cancelled: a subscriber that leaves must not lose an eviction.
+      return Mono.fromFuture(
+          CompletableFuture.runAsync(ledger::settle, Schedulers.boundedElastic()::schedule), true);
+    }
+  }
+}

@@ -1,0 +1,231 @@
+package dev.corral.spring.internal.tx;
+
+import dev.corral.engine.internal.spi.Engine;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.OptionalLong;
+import java.util.WeakHashMap;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+import org.springframework.core.Ordered;
+import org.springframework.transaction.ConfigurableTransactionManager;
+import org.springframework.transaction.PlatformTransactionManager;
+import org.springframework.transaction.TransactionDefinition;
+import org.springframework.transaction.TransactionExecution;
+import org.springframework.transaction.TransactionExecutionListener;
+import org.springframework.transaction.support.TransactionSynchronization;
+import org.springframework.transaction.support.TransactionSynchronizationManager;
+
+/** Follows Spring's transactions from their start, which is the age of what they may read. */
+final class SpringTransactions extends Transactions {
+  @SuppressWarnings("ThreadLocalUsage") // Each application context has its own.
+  private final ThreadLocal<Binding> innermost = new ThreadLocal<>();
+
+  @SuppressWarnings("ThreadLocalUsage")
+  private final ThreadLocal<Consumer<Ledger>> observer = new ThreadLocal<>();
+
+  /** Weak, because a transaction that is abandoned reports no end. */
+  private final Map<TransactionExecution, Long> openReactive =
+      Collections.synchronizedMap(new WeakHashMap<>());
+
+  private volatile @Nullable Engine engine;
+
+  @Override
+  public void watch(Object bean) {
+    if (bean instanceof ConfigurableTransactionManager manager) {
+      // The manager's own collection may be immutable.
+      List<TransactionExecutionListener> all =
+          new ArrayList<>(manager.getTransactionExecutionListeners());
+      all.add(
+          0,
+          bean instanceof PlatformTransactionManager
+              ? new ThreadListener()
+              : new ReactiveListener());
+      manager.setTransactionExecutionListeners(all);
+    }
+  }
+
+  @Override
+  public void start(Engine engine) {
+    this.engine = engine;
+  }
+
+  @Override
+  public @Nullable Ledger current() {
+    if (!TransactionSynchronizationManager.isActualTransactionActive()
+        || !TransactionSynchronizationManager.isSynchronizationActive()) {
+      return null;
+    }
+    Binding binding = innermost.get();
+    Ledger ledger =
+        binding == null || binding.suspended ? bind(OptionalLong.empty()) : binding.ledger;
+    return ledger.isOver() ? null : ledger;
+  }
+
+  @Override
+  public boolean mayHoldConnection() {
+    return innermost.get() != null || !TransactionSynchronizationManager.getResourceMap().isEmpty();
+  }
+
+  @Override
+  public <T> T observing(Consumer<Ledger> opened, Supplier<T> body) {
+    Consumer<Ledger> outer = observer.get();
+    observer.set(outer == null ? opened : outer.andThen(opened));
+    try {
+      return body.get();
+    } finally {
+      restore(observer, outer);
+    }
+  }
+
+  /**
+   * A ledger for a reactive transaction. Spring does not say which of them a subscriber is in, so
+   * it is taken to be as old as the oldest that is open.
+   */
+  Ledger reactiveLedger(boolean readOnly, @Nullable Integer isolation) {
+    OptionalLong oldest;
+    synchronized (openReactive) {
+      oldest = openReactive.values().stream().mapToLong(Long::longValue).min();
+    }
+    return new Ledger(Objects.requireNonNull(engine), dated(oldest, isolation), readOnly, false);
+  }
+
+  private Ledger bind(OptionalLong began) {
+    Ledger ledger =
+        new Ledger(
+            Objects.requireNonNull(engine),
+            dated(began, TransactionSynchronizationManager.getCurrentTransactionIsolationLevel()),
+            TransactionSynchronizationManager.isCurrentTransactionReadOnly(),
+            true);
+    Binding binding = new Binding(ledger, innermost.get());
+    TransactionSynchronizationManager.registerSynchronization(binding);
+    innermost.set(binding);
+    return ledger;
+  }
+
+  private static OptionalLong dated(OptionalLong began, @Nullable Integer isolation) {
+    boolean dirtyReads =
+        isolation != null && isolation == TransactionDefinition.ISOLATION_READ_UNCOMMITTED;
+    return dirtyReads ? OptionalLong.empty() : began;
+  }
+
+  private static <T> void restore(ThreadLocal<T> local, @Nullable T value) {
+    if (value == null) {
+      local.remove();
+    } else {
+      local.set(value);
+    }
+  }
+
+  private final class ThreadListener implements TransactionExecutionListener {
+    @SuppressWarnings("ThreadLocalUsage")
+    private final ThreadLocal<Long> beginning = new ThreadLocal<>();
+
+    @Override
+    public void beforeBegin(TransactionExecution transaction) {
+      Engine started = engine;
+      if (started != null) {
+        beginning.set(started.moment());
+      }
+    }
+
+    @Override
+    public void afterBegin(TransactionExecution transaction, @Nullable Throwable failure) {
+      Long moment = beginning.get();
+      beginning.remove();
+      if (moment == null
+          || failure != null
+          || !transaction.isNewTransaction()
+          || !TransactionSynchronizationManager.isSynchronizationActive()) {
+        return;
+      }
+      Ledger ledger = bind(OptionalLong.of(moment));
+      Consumer<Ledger> opened = observer.get();
+      if (opened != null && !transaction.isReadOnly()) {
+        opened.accept(ledger);
+      }
+    }
+  }
+
+  private final class ReactiveListener implements TransactionExecutionListener {
+    @Override
+    public void beforeBegin(TransactionExecution transaction) {
+      Engine started = engine;
+      if (started != null) {
+        openReactive.put(transaction, started.moment());
+      }
+    }
+
+    @Override
+    public void afterBegin(TransactionExecution transaction, @Nullable Throwable failure) {
+      if (failure != null) {
+        openReactive.remove(transaction);
+      }
+    }
+
+    @Override
+    public void afterCommit(TransactionExecution transaction, @Nullable Throwable failure) {
+      openReactive.remove(transaction);
+    }
+
+    @Override
+    public void afterRollback(TransactionExecution transaction, @Nullable Throwable failure) {
+      openReactive.remove(transaction);
+    }
+  }
+
+  /** Ties a ledger to its thread while its transaction lasts. */
+  private final class Binding implements TransactionSynchronization {
+    final Ledger ledger;
+    final @Nullable Binding outer;
+    boolean suspended;
+
+    Binding(Ledger ledger, @Nullable Binding outer) {
+      this.ledger = ledger;
+      this.outer = outer;
+    }
+
+    /** First, so that the application's own callbacks find the caches up to date. */
+    @Override
+    public int getOrder() {
+      return Ordered.HIGHEST_PRECEDENCE;
+    }
+
+    @Override
+    public void suspend() {
+      suspended = true;
+    }
+
+    @Override
+    public void resume() {
+      suspended = false;
+    }
+
+    @Override
+    public void savepointRollback(Object savepoint) {
+      ledger.rolledBackToSavepoint();
+    }
+
+    @Override
+    public void afterCommit() {
+      ledger.end(Ledger.Outcome.COMMITTED);
+      ledger.settle();
+    }
+
+    @Override
+    public void afterCompletion(int status) {
+      restore(innermost, outer);
+      ledger.end(
+          switch (status) {
+            case STATUS_COMMITTED -> Ledger.Outcome.COMMITTED;
+            case STATUS_ROLLED_BACK -> Ledger.Outcome.ROLLED_BACK;
+            default -> Ledger.Outcome.UNKNOWN;
+          });
+      ledger.settle();
+    }
+  }
+}

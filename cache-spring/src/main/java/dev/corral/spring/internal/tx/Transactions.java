@@ -1,0 +1,43 @@
+package dev.corral.spring.internal.tx;
+
+import dev.corral.engine.internal.spi.Engine;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+import org.springframework.util.ClassUtils;
+
+/** Finds the caller's transaction. This base class serves an application without spring-tx. */
+public class Transactions {
+
+  /** The kind that the class path calls for. */
+  public static Transactions create() {
+    return ClassUtils.isPresent(
+            "org.springframework.transaction.TransactionExecutionListener",
+            Transactions.class.getClassLoader())
+        ? new SpringTransactions()
+        : new Transactions();
+  }
+
+  Transactions() {}
+
+  /** Starts to follow the bean's transactions, if it is a transaction manager. */
+  public void watch(Object bean) {}
+
+  /** Transactions that began before this call cannot be dated. */
+  public void start(Engine engine) {}
+
+  /** The ledger of this thread's open transaction, if it has one. */
+  public @Nullable Ledger current() {
+    return null;
+  }
+
+  /** Whether this thread may hold a pooled connection, with or without an open transaction. */
+  public boolean mayHoldConnection() {
+    return false;
+  }
+
+  /** Runs {@code body}, and shows {@code opened} each writing transaction that begins within. */
+  public <T> T observing(Consumer<Ledger> opened, Supplier<T> body) {
+    return body.get();
+  }
+}
