@@ -39,7 +39,7 @@ final class BeanShape extends ObjectShape {
   private final @Nullable ContainerShape base;
   private final Consumer<Object> lazyFieldCheck;
 
-  /** Static instances of a class that has no equals, and so is compared by identity. */
+  /** Static instances of a class that has no equals or no fields, and so goes by identity. */
   private final List<Field> constants;
 
   private BeanShape(
@@ -58,7 +58,7 @@ final class BeanShape extends ObjectShape {
     this.base = base;
     this.lazyFieldCheck = StandIns.lazyFieldCheck(type, fields);
     this.constants =
-        immutable && heads == fixed && !Classes.overridesEquals(type)
+        immutable && heads == fixed && (fixed == 0 || !Classes.overridesEquals(type))
             ? Stream.of(type.getDeclaredFields())
                 .filter(f -> isConstant(f, type))
                 .sorted(Comparator.comparing(Field::getName))
@@ -71,12 +71,13 @@ final class BeanShape extends ObjectShape {
     ContainerShape base =
         BASES.contains(jdkBase) ? (ContainerShape) Containers.find(jdkBase) : null;
     if (base == null && Classes.hasState(jdkBase)) {
-      return new Shape.Refused(type, "which inherits hidden state from " + jdkBase.getName());
+      return new Shape.Refused(
+          type, "which inherits hidden state from " + jdkBase.getName(), state);
     }
     boolean hasTransients = Classes.ownFields(type).size() > state.size();
     if (hasTransients && Classes.hasSerialForm(type)) {
       return new Shape.Refused(
-          type, "which restores its transient fields through Java serialization");
+          type, "which restores its transient fields through Java serialization", state);
     }
     // Constructors may have effects, so one runs only where transient fields need their defaults.
     Optional<Constructor<?>> own =

@@ -9,6 +9,7 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Objects;
 import java.util.Set;
+import java.util.function.Function;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -17,7 +18,25 @@ final class Classes {
   private static final Set<String> SERIAL_HOOKS =
       Set.of("writeObject", "readObject", "writeReplace", "readResolve", "writeExternal");
 
+  private static final ClassValue<Boolean> HAS_SERIAL_FORM =
+      memoize(
+          type ->
+              lineage(type).stream()
+                  .flatMap(c -> Stream.of(c.getDeclaredMethods()))
+                  .anyMatch(method -> SERIAL_HOOKS.contains(method.getName())));
+  private static final ClassValue<Boolean> OVERRIDES_EQUALS =
+      memoize(type -> method(type, "equals", Object.class).getDeclaringClass() != Object.class);
+
   private Classes() {}
+
+  static <T> ClassValue<T> memoize(Function<Class<?>, T> answer) {
+    return new ClassValue<>() {
+      @Override
+      protected T computeValue(Class<?> type) {
+        return answer.apply(type);
+      }
+    };
+  }
 
   static boolean isJdk(Class<?> type) {
     ClassLoader loader = type.getClassLoader();
@@ -75,13 +94,11 @@ final class Classes {
 
   /** Whether the class says that its fields are not to be taken as they are. */
   static boolean hasSerialForm(Class<?> type) {
-    return lineage(type).stream()
-        .flatMap(c -> Stream.of(c.getDeclaredMethods()))
-        .anyMatch(method -> SERIAL_HOOKS.contains(method.getName()));
+    return HAS_SERIAL_FORM.get(type);
   }
 
   static boolean overridesEquals(Class<?> type) {
-    return method(type, "equals", Object.class).getDeclaringClass() != Object.class;
+    return OVERRIDES_EQUALS.get(type);
   }
 
   /** The superclass or interface of that name, for libraries that may be absent. */

@@ -39,7 +39,6 @@ import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.ConcurrentSkipListMap;
 import java.util.concurrent.ConcurrentSkipListSet;
 import java.util.concurrent.CopyOnWriteArrayList;
-import java.util.concurrent.CopyOnWriteArraySet;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Function;
 import java.util.function.Supplier;
@@ -70,7 +69,7 @@ final class Containers {
     mutable("concurrentSet", Layout.HASHED, ConcurrentHashMap::newKeySet);
     mutable("linkedSet", Layout.ORDERED, LinkedHashSet::new);
     mutable("linkedMap", Layout.ORDERED, LinkedHashMap::new);
-    mutable("cowSet", Layout.PROBED, CopyOnWriteArraySet::new);
+
     mutable("syncSet", Layout.ORDERED, () -> Collections.synchronizedSet(new LinkedHashSet<>()));
     mutable("syncMap", Layout.ORDERED, () -> Collections.synchronizedMap(new LinkedHashMap<>()));
     sorted("treeSet", TreeSet::new);

@@ -54,8 +54,7 @@ final class Copier extends Assembly {
     }
     if (checking) {
       count(shape, value);
-      size +=
-          value instanceof String text ? text.length() + 3 : Math.max(2, shape.weight(value) - 20);
+      size += shape.payloadSize(value);
     }
     return shape instanceof Shape.Leaf leaf ? leaf.copy(value) : value;
   }

@@ -33,27 +33,32 @@ abstract class DeclaredFormat implements ValueFormat {
         throw slot.mismatch(value.getClass());
       }
       if (cache.share && !cache.remote) {
-        long weight = Heap.measure(value);
-        cache.limits.checkHeap(weight);
-        return new Encoded(Held.shared(this, value, weight, weight), null);
+        Heap.Measure measure = Heap.measure(value, cache.shapes);
+        cache.limits.checkBytes(measure.size());
+        cache.limits.checkHeap(measure.weight());
+        return new Encoded(Held.shared(this, value, measure.size(), measure.weight()), null);
       }
       return encode(value);
     } catch (RuntimeException | StackOverflowError | LinkageError e) {
-      Refusal refusal = Refusal.of(e);
-      boolean sharingHelps = !cache.remote && refusal.waysOut().equals(Refusal.OTHER_WAYS);
-      throw new UncacheableValueException(
-          "Cache '"
-              + cache.name
-              + "' cannot keep this "
-              + value.getClass().getTypeName()
-              + ": "
-              + refusal.problem("value")
-              + ". "
-              + refusal.waysOut()
-              + (sharingHelps
-                  ? ". With shareValues(true) this cache takes any object, uncopied."
-                  : "."));
+      throw refuse(value.getClass(), e);
     }
+  }
+
+  final UncacheableValueException refuse(Class<?> type, Throwable failure) {
+    Refusal refusal = Refusal.of(failure);
+    boolean sharingHelps = !cache.remote && refusal.waysOut().equals(Refusal.OTHER_WAYS);
+    return new UncacheableValueException(
+        "Cache '"
+            + cache.name
+            + "' cannot keep this "
+            + type.getTypeName()
+            + ": "
+            + refusal.problem("value")
+            + ". "
+            + refusal.waysOut()
+            + (sharingHelps
+                ? ". With shareValues(true) this cache takes any object, uncopied."
+                : "."));
   }
 
   final Encoded encoded(Held value, byte[] bytes) {

@@ -21,28 +21,26 @@ final class Heap {
   /** References are compressed in heaps below 32 GB. */
   static final int REFERENCE = Runtime.getRuntime().maxMemory() < 31L << 30 ? 4 : 8;
 
-  /** Knows no module, whose shapes would ask here in turn. */
-  private static final Shapes PLAIN = new Shapes(List.of());
+  /** A graph's heap, and roughly the size that it would have as a payload. */
+  record Measure(long weight, long size) {}
 
   private record Layout(long size, List<Field> references) {}
 
-  private static final ClassValue<Layout> LAYOUTS =
-      new ClassValue<>() {
-        @Override
-        protected Layout computeValue(Class<?> type) {
-          long size = 12;
-          for (Class<?> c = type; c != null; c = c.getSuperclass()) {
-            size += Classes.declaredFields(c).mapToInt(field -> width(field.getType())).sum();
-          }
-          List<Field> references =
-              Classes.ownFields(type).stream()
-                  .filter(f -> !f.getType().isPrimitive() && f.trySetAccessible())
-                  .toList();
-          return new Layout((size + 7) & ~7, references);
-        }
-      };
+  private static final ClassValue<Layout> LAYOUTS = Classes.memoize(Heap::layout);
 
   private Heap() {}
+
+  private static Layout layout(Class<?> type) {
+    long size = 12;
+    for (Class<?> c = type; c != null; c = c.getSuperclass()) {
+      size += Classes.declaredFields(c).mapToInt(field -> width(field.getType())).sum();
+    }
+    List<Field> references =
+        Classes.ownFields(type).stream()
+            .filter(f -> !f.getType().isPrimitive() && f.trySetAccessible())
+            .toList();
+    return new Layout((size + 7) & ~7, references);
+  }
 
   static long of(String text) {
     int width = 1;
@@ -68,7 +66,7 @@ final class Heap {
   }
 
   /** All that any object keeps alive, as far as reflection and the JDK's public methods show. */
-  static long measure(Object root) {
+  static Measure measure(Object root, Shapes shapes) {
     Set<Object> seen = Collections.newSetFromMap(new IdentityHashMap<>());
     Deque<Object> waiting = new ArrayDeque<>();
     Consumer<@Nullable Object> reach =
@@ -79,23 +77,26 @@ final class Heap {
         };
     reach.accept(root);
     long total = 0;
+    long size = 0;
     while (!waiting.isEmpty()) {
       Object value = waiting.remove();
       try {
-        total += visit(value, reach);
+        Shape shape = shapes.ownShape(value.getClass());
+        total += visit(value, shape, reach);
+        size += shape.payloadSize(value);
       } catch (RuntimeException | LinkageError e) {
         total += 64; // It is being changed, is a lazy association, or cannot be inspected.
       }
     }
-    return total;
+    return new Measure(total, size);
   }
 
-  private static long visit(Object value, Consumer<@Nullable Object> reach) {
+  private static long visit(Object value, Shape shape, Consumer<@Nullable Object> reach) {
     if (value instanceof Class || value instanceof ClassLoader || value instanceof Thread) {
       return 0; // Alive with or without the cache.
     }
     Class<?> type = value.getClass();
-    Shape shape = PLAIN.of(type);
+
     if (shape instanceof Shape.Leaf) {
       return shape.weight(value);
     } else if (shape instanceof Shape.StandIn standIn) {

@@ -36,7 +36,11 @@ abstract class Held implements Packed {
     return new Held(format, size, facts.weight) {
       @Override
       public Object get() {
-        return Copier.trusting(shapes, tree).run(graph);
+        try {
+          return Copier.trusting(shapes, tree).run(graph);
+        } catch (RuntimeException e) {
+          throw format.refuse(graph.getClass(), e);
+        }
       }
     };
   }
@@ -45,7 +49,11 @@ abstract class Held implements Packed {
     return new Held(format, bytes.length, 40L + bytes.length) {
       @Override
       public Object get() {
-        return decode.apply(bytes);
+        try {
+          return decode.apply(bytes);
+        } catch (RuntimeException e) {
+          throw format.refuse(format.slot.raw, e);
+        }
       }
     };
   }

@@ -25,7 +25,10 @@ final class JsonFormat extends DeclaredFormat {
       checkSame(snapshot, held.get(), "a Jackson module");
     }
     return encoded(
-        cache.share ? Held.shared(this, value, bytes.length, Heap.measure(value)) : held, bytes);
+        cache.share
+            ? Held.shared(this, value, bytes.length, Heap.measure(value, cache.shapes).weight())
+            : held,
+        bytes);
   }
 
   @Override

@@ -78,12 +78,7 @@ final class KeyWriter {
           URI.class);
 
   private static final ClassValue<BiConsumer<KeyWriter, Object>> FORMS =
-      new ClassValue<>() {
-        @Override
-        protected BiConsumer<KeyWriter, Object> computeValue(Class<?> type) {
-          return formOf(type);
-        }
-      };
+      Classes.memoize(KeyWriter::formOf);
 
   private final StringBuilder out = new StringBuilder();
   private int depth;
@@ -168,7 +163,7 @@ final class KeyWriter {
     } else if (Date.class.isAssignableFrom(type)) {
       return named("utilDate", v -> Instant.ofEpochMilli(((Date) v).getTime()).toString());
     } else if (type == Locale.class) {
-      return named("locale", v -> Scalars.localeText((Locale) v));
+      return named("locale", v -> TextForms.localeText((Locale) v));
     } else if (type == Class.class) {
       return named("class", v -> ((Class<?>) v).getName());
     } else if (type == Optional.class) {
@@ -186,7 +181,8 @@ final class KeyWriter {
       throw refused(type, "it does not override equals, so each instance is a different key");
     } else if (Classes.hasState(Classes.jdkBase(type))
         || (Classes.hasSerialForm(type)
-            && Classes.ownFields(type).stream().anyMatch(Classes::isTransient))) {
+            && Classes.ownFields(type).stream()
+                .anyMatch(f -> Classes.isTransient(f) && !isCachedHashCode(f)))) {
       throw refused(type, "its fields do not show all of its state");
     } else if (Classes.lineage(type).stream()
         .flatMap(c -> Stream.of(c.getAnnotations()))
@@ -198,7 +194,8 @@ final class KeyWriter {
 
   /** Null fields are left out, so that a class which gains one keeps its keys across a deploy. */
   private static BiConsumer<KeyWriter, Object> fieldForm(Class<?> type) {
-    List<Field> fields = Classes.stateFields(type);
+    List<Field> fields =
+        Classes.stateFields(type).stream().filter(f -> !isCachedHashCode(f)).toList();
     if (!fields.stream().allMatch(Field::trySetAccessible)) {
       throw refused(type, "its module does not open its package to Corral");
     }
@@ -224,6 +221,13 @@ final class KeyWriter {
       }
       w.out.append(')');
     };
+  }
+
+  /** It may be unset, and differs between JVMs if an enum went into it. */
+  private static boolean isCachedHashCode(Field field) {
+    return field.getType() == int.class
+        && !field.getDeclaringClass().isRecord()
+        && field.getName().toLowerCase(Locale.ROOT).contains("hashcode");
   }
 
   private static BiConsumer<KeyWriter, Object> named(String name, Function<Object, String> text) {

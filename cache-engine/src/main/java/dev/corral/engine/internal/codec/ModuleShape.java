@@ -16,8 +16,18 @@ final class ModuleShape extends Shape {
   final String handlers;
   private final JsonMapper mapper;
 
-  ModuleShape(Shape own, JsonMapper mapper, String handlers) {
-    super(own.type, null, own instanceof Shape.Leaf && own.immutable);
+  private final Shapes shapes;
+
+  /** The module reads the class as {@code readAs}, which may be an interface that it implements. */
+  ModuleShape(Shape own, Class<?> readAs, JsonMapper mapper, String handlers, Shapes shapes) {
+    super(
+        readAs,
+        null,
+        own.immutable
+            && (own instanceof Shape.Leaf
+                || (own instanceof ObjectShape
+                    && own.fields().stream().allMatch(ObjectShape::isSimple))));
+    this.shapes = shapes;
     this.own = own;
     this.mapper = mapper;
     this.handlers = handlers;
@@ -29,11 +39,11 @@ final class ModuleShape extends Shape {
     out.writeEndArray();
   }
 
-  Object read(JsonParser in, Slots slots, Slot declared) {
+  Object read(JsonParser in, Slot declared) {
     PayloadReader.expect(in.currentToken(), JsonToken.START_ARRAY);
     in.nextToken();
     Object value =
-        mapper.readValue(in, javaType(type, List.of(slots.arguments(type, declared, type))));
+        mapper.readValue(in, javaType(type, List.of(shapes.slots.arguments(type, declared, type))));
     PayloadReader.expect(in.nextToken(), JsonToken.END_ARRAY);
     return value;
   }
@@ -49,7 +59,7 @@ final class ModuleShape extends Shape {
 
   @Override
   long weight(Object value) {
-    return Heap.measure(value);
+    return Heap.measure(value, shapes).weight();
   }
 
   @Override

@@ -2,6 +2,7 @@ package dev.corral.engine.internal.codec;
 
 import java.util.List;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.core.JsonParser;
 import tools.jackson.core.ObjectReadContext;
@@ -12,7 +13,9 @@ import tools.jackson.core.json.JsonFactory;
 import tools.jackson.core.json.JsonWriteFeature;
 import tools.jackson.databind.DeserializationFeature;
 import tools.jackson.databind.JacksonModule;
+import tools.jackson.databind.deser.bean.BeanDeserializerBase;
 import tools.jackson.databind.json.JsonMapper;
+import tools.jackson.databind.ser.bean.BeanSerializerBase;
 
 /** The user's Jackson modules, and which classes they take over. */
 final class Modules {
@@ -56,7 +59,7 @@ final class Modules {
   }
 
   /** The module's shape for the class if a module changes how Jackson treats it, else its own. */
-  Shape claim(Shape own) {
+  Shape claim(Shape own, Shapes shapes) {
     if (with == null
         || without == null
         || own instanceof Shape.StandIn
@@ -65,28 +68,53 @@ final class Modules {
       return own;
     }
     String handlers = handlers(with, own.type);
-    return handlers.equals(handlers(without, own.type))
-        ? own
-        : new ModuleShape(own, with, handlers);
+    if (handlers.equals(handlers(without, own.type))) {
+      return own;
+    }
+    // A serializer serves subtypes too, but a deserializer only the type it was registered for.
+    Class<?> readAs =
+        withSupertypes(own.type)
+            .filter(type -> !deserializer(with, type).equals(deserializer(without, type)))
+            .findFirst()
+            .orElse(own.type);
+    return new ModuleShape(own, readAs, with, handlers, shapes);
+  }
+
+  private static Stream<Class<?>> withSupertypes(Class<?> type) {
+    return Stream.concat(
+        Stream.of(type),
+        Slots.parents(type).stream()
+            .map(Slots::erase)
+            .filter(parent -> parent != Object.class)
+            .flatMap(Modules::withSupertypes));
   }
 
   private static String handlers(JsonMapper mapper, Class<?> type) {
     return String.join(
         " ",
         name(() -> mapper._serializationContext().findValueSerializer(type).getClass()),
-        name(
-            () ->
-                mapper
-                    ._deserializationContext()
-                    .findNonContextualValueDeserializer(mapper.constructType(type))
-                    .getClass()),
+        deserializer(mapper, type),
         name(() -> mapper.serializationConfig().findMixInClassFor(type)));
   }
 
+  private static String deserializer(JsonMapper mapper, Class<?> type) {
+    return name(
+        () ->
+            mapper
+                ._deserializationContext()
+                .findNonContextualValueDeserializer(mapper.constructType(type))
+                .getClass());
+  }
+
+  /** Jackson's bean handlers are the web view, and may exist only because of a field's module. */
   private static String name(Supplier<@Nullable Class<?>> lookup) {
     try {
       Class<?> handler = lookup.get();
-      return handler == null ? "none" : handler.getName();
+      return handler == null
+              || BeanSerializerBase.class.isAssignableFrom(handler)
+              || BeanDeserializerBase.class.isAssignableFrom(handler)
+          ? "none"
+          : handler.getName();
     } catch (RuntimeException | LinkageError e) {
       return "none"; // Jackson has no way with the class, which is no fault of the class.
     }

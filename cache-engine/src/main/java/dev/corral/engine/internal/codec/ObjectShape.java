@@ -35,13 +35,16 @@ abstract class ObjectShape extends Shape.Composite {
     }
     try {
       List<Field> fields = Classes.stateFields(type);
+      fields.forEach(
+          Field::getGenericType); // Fails here if a type argument is not on the class path.
+
       if (!fields.stream().allMatch(Field::trySetAccessible)) {
-        return new Shape.Refused(type, "whose module does not open its package to Corral");
+        return new Shape.Refused(type, "whose module does not open its package to Corral", fields);
       } else if (Modifier.isAbstract(type.getModifiers())) {
-        return new Shape.Refused(type, "which is abstract");
+        return new Shape.Refused(type, "which is abstract", fields);
       }
       return type.isRecord() ? RecordShape.of(type, fields) : BeanShape.of(type, fields);
-    } catch (ReflectiveOperationException | LinkageError e) {
+    } catch (ReflectiveOperationException | TypeNotPresentException | LinkageError e) {
       return new Shape.Refused(type, "which cannot be inspected: " + e);
     }
   }

@@ -3,7 +3,12 @@ package dev.corral.engine.internal.codec;
 /** A value as the cache holds it, out of reach of every caller's changes. Thread-safe. */
 public interface Packed {
 
-  /** The value for one caller: the shared instance if that is safe or allowed, otherwise a copy. */
+  /**
+   * The value for one caller: the shared instance if that is safe or allowed, otherwise a copy.
+   *
+   * @throws dev.corral.UncacheableValueException if a record's constructor or a user's codec now
+   *     rejects what it accepted before
+   */
   Object get();
 
   /** The fingerprint of the format that made it. */

@@ -17,8 +17,11 @@ final class PayloadReader extends Assembly {
   /** Repeats let a few bytes describe nested collections that take for ever to hash. */
   private static final long MOST_HASHED = 50_000_000;
 
+  final JsonParser in;
+
+  private final byte[] json;
   private final Admission admission;
-  private final JsonParser in;
+
   private final List<@Nullable Object> objects = new ArrayList<>();
   private @Nullable List<Shape> tags;
   private @Nullable Conformance conformance;
@@ -32,6 +35,7 @@ final class PayloadReader extends Assembly {
   PayloadReader(Shapes shapes, Admission admission, Limits limits, byte[] json) {
     super(shapes, limits, true);
     this.admission = admission;
+    this.json = json;
     this.in = shapes.modules.parser(json);
   }
 
@@ -50,6 +54,18 @@ final class PayloadReader extends Assembly {
     if (found != expected) {
       throw Refusal.malformed();
     }
+  }
+
+  /** The length of the flat array that starts here, so that it can be allocated once. */
+  int lengthAhead(int width) {
+    expect(in.currentToken(), JsonToken.START_ARRAY);
+    int start = Math.toIntExact(in.currentLocation().getByteOffset());
+    int length = json[start] == ']' ? 0 : 1;
+    for (int i = start; json[i] != ']'; i++) {
+      length += json[i] == ',' ? 1 : 0;
+    }
+    limits.checkHeap(weight + (long) width * length);
+    return length;
   }
 
   private @Nullable Object read(JsonToken token, Slot written, Slot wanted) {
@@ -123,14 +139,14 @@ final class PayloadReader extends Assembly {
     }
     Object value;
     if (shape instanceof Shape.Leaf leaf) {
-      value = leaf.read(in);
+      value = leaf.read(this);
     } else if (shape instanceof BeanShape bean && in.hasToken(JsonToken.VALUE_STRING)) {
       return bean.constant(in.getString());
     } else if (shape instanceof Shape.Composite composite) {
       Slot[] slots = written.partsOf(composite);
       return readParts(composite, slots, written == wanted ? slots : wanted.partsOf(composite));
     } else if (shape instanceof ModuleShape module) {
-      value = requireNonNull(module.read(in, shapes.slots, written));
+      value = requireNonNull(module.read(in, written));
       checkArguments(value, wanted);
     } else {
       throw Refusal.malformed();

@@ -4,7 +4,6 @@ import static java.util.Objects.requireNonNull;
 
 import java.lang.reflect.Array;
 import tools.jackson.core.JsonGenerator;
-import tools.jackson.core.JsonParser;
 import tools.jackson.core.JsonToken;
 
 /** An array of numbers or booleans. */
@@ -22,7 +21,9 @@ final class PrimitiveArrayShape extends Shape.Leaf {
   @Override
   Object copy(Object value) {
     int length = Array.getLength(value);
-    return resize(value, length, length);
+    Object copy = Array.newInstance(component, length);
+    System.arraycopy(value, 0, copy, 0, length);
+    return copy;
   }
 
   @Override
@@ -35,23 +36,15 @@ final class PrimitiveArrayShape extends Shape.Leaf {
   }
 
   @Override
-  Object read(JsonParser in) {
-    PayloadReader.expect(in.currentToken(), JsonToken.START_ARRAY);
-    Object array = Array.newInstance(component, 8);
-    int length = 0;
-    while (in.nextToken() != JsonToken.END_ARRAY) {
-      if (length == Array.getLength(array)) {
-        array = resize(array, length, length + length / 2);
-      }
-      Array.set(array, length++, element.read(in));
+  Object read(PayloadReader reader) {
+    int length = reader.lengthAhead(Heap.width(component));
+    Object array = Array.newInstance(component, length);
+    for (int i = 0; i < length; i++) {
+      reader.in.nextToken();
+      Array.set(array, i, element.read(reader));
     }
-    return resize(array, length, length);
-  }
-
-  private Object resize(Object array, int used, int length) {
-    Object resized = Array.newInstance(component, length);
-    System.arraycopy(array, 0, resized, 0, used);
-    return resized;
+    PayloadReader.expect(reader.in.nextToken(), JsonToken.END_ARRAY);
+    return array;
   }
 
   @Override

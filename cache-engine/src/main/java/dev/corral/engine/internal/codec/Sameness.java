@@ -93,7 +93,8 @@ final class Sameness {
       return "";
     }
     boolean byText =
-        value instanceof URL || (!leaf.type.isArray() && !Classes.overridesEquals(leaf.type));
+        value instanceof URL
+            || (!leaf.type.isArray() && !Classes.overridesEquals(value.getClass()));
     return byText ? value.toString() : value;
   }
 
@@ -110,7 +111,7 @@ final class Sameness {
   private @Nullable String elements(Object a, Object b) {
     Object[] left = ContainerShape.elements(a);
     Object[] right = ContainerShape.elements(b);
-    if (left.length != right.length) {
+    if (left.length != right.length || hasComparator(a) != hasComparator(b)) {
       return "";
     }
     int stride = a instanceof Map ? 2 : 1;
@@ -133,6 +134,11 @@ final class Sameness {
       }
     }
     return null;
+  }
+
+  private static boolean hasComparator(Object container) {
+    return (container instanceof SortedSet<?> set && set.comparator() != null)
+        || (container instanceof SortedMap<?, ?> map && map.comparator() != null);
   }
 
   /** For keys that are equal only to themselves, and so cannot be looked up. */

@@ -41,7 +41,8 @@ final class Scalar extends Shape.Leaf {
   }
 
   @Override
-  Object read(JsonParser in) {
+  Object read(PayloadReader payload) {
+    JsonParser in = payload.in;
     if (!in.currentToken().isScalarValue()) {
       throw Refusal.malformed();
     }

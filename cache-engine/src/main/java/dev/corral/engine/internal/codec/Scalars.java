@@ -4,7 +4,6 @@ import static java.util.Objects.requireNonNull;
 
 import java.math.BigDecimal;
 import java.math.BigInteger;
-import java.net.MalformedURLException;
 import java.net.URI;
 import java.net.URL;
 import java.nio.charset.Charset;
@@ -172,11 +171,11 @@ final class Scalars {
     worded(
         GregorianCalendar.class,
         "calendar",
-        Scalars::calendarText,
-        Scalars::calendar,
+        TextForms::calendarText,
+        TextForms::calendar,
         450,
         Calendar::clone);
-    worded(Locale.class, "locale", Scalars::localeText, Scalars::locale, 32, null);
+    worded(Locale.class, "locale", TextForms::localeText, TextForms::locale, 32, null);
     worded(
         TimeZone.class,
         "timeZone",
@@ -195,12 +194,17 @@ final class Scalars {
     textual(
         URI.class, "uri", URI::toString, URI::create, v -> 200 + 3 * Heap.of(v.toString()), null);
     textual(
-        URL.class, "url", URL::toString, Scalars::url, v -> 200 + 3 * Heap.of(v.toString()), null);
+        URL.class,
+        "url",
+        URL::toString,
+        TextForms::url,
+        v -> 200 + 3 * Heap.of(v.toString()),
+        null);
     textual(
         Pattern.class,
         "pattern",
         v -> v.flags() + " " + v.pattern(),
-        Scalars::pattern,
+        TextForms::pattern,
         v -> 400 + 32L * v.pattern().length(),
         null);
     textual(
@@ -295,7 +299,7 @@ final class Scalars {
         "lambda",
         (v, out) -> {
           throw new Refusal(
-              "is sorted by a lambda, which another node cannot rebuild",
+              "is sorted by a lambda or a composed comparator, which another node cannot rebuild",
               "Use a named Comparator class or enum, or cache a LinkedHashSet, LinkedHashMap or List");
         },
         in -> {
@@ -406,53 +410,5 @@ final class Scalars {
       throw Refusal.malformed();
     }
     return in.getString();
-  }
-
-  private static String calendarText(GregorianCalendar c) {
-    return String.join(
-        " ",
-        "" + c.getTimeInMillis(),
-        c.getTimeZone().getID(),
-        "" + c.getFirstDayOfWeek(),
-        "" + c.getMinimalDaysInFirstWeek(),
-        "" + c.isLenient(),
-        "" + c.getGregorianChange().getTime());
-  }
-
-  private static GregorianCalendar calendar(String[] words) {
-    GregorianCalendar calendar = new GregorianCalendar(TimeZone.getTimeZone(words[1]));
-    calendar.setFirstDayOfWeek(Integer.parseInt(words[2]));
-    calendar.setMinimalDaysInFirstWeek(Integer.parseInt(words[3]));
-    calendar.setLenient(Boolean.parseBoolean(words[4]));
-    calendar.setGregorianChange(new Date(Long.parseLong(words[5])));
-    calendar.setTimeInMillis(Long.parseLong(words[0]));
-    return calendar;
-  }
-
-  /** A language tag cannot express the likes of {@code new Locale("zh_CN")}. */
-  static String localeText(Locale locale) {
-    String tag = locale.toLanguageTag();
-    return Locale.forLanguageTag(tag).equals(locale)
-        ? tag
-        : String.join(" ", locale.getLanguage(), locale.getCountry(), locale.getVariant());
-  }
-
-  private static Locale locale(String[] words) {
-    return words.length == 1
-        ? Locale.forLanguageTag(words[0])
-        : new Locale(words[0], words[1], words[2]);
-  }
-
-  private static URL url(String text) {
-    try {
-      return new URL(text);
-    } catch (MalformedURLException e) {
-      throw Refusal.of(e);
-    }
-  }
-
-  private static Pattern pattern(String text) {
-    String[] words = text.split(" ", 2);
-    return Pattern.compile(words[1], Integer.parseInt(words[0]));
   }
 }

@@ -5,7 +5,6 @@ import java.util.List;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.core.JsonGenerator;
-import tools.jackson.core.JsonParser;
 
 /** What the codec knows of one runtime class. Immutable and thread-safe. */
 abstract class Shape {
@@ -25,6 +24,15 @@ abstract class Shape {
 
   /** The heap that the instance takes without its parts. */
   abstract long weight(Object value);
+
+  /** Roughly its share of a payload, where none is written. Errs on the small side. */
+  final long payloadSize(Object value) {
+    if (value instanceof String text) {
+      return text.length() + 2L;
+    }
+    long weight = this instanceof Composite ? 0 : weight(value);
+    return weight < 512 ? 3 : type == byte[].class ? weight : weight / 4;
+  }
 
   /** Refuses an instance that has state which its parts do not show. */
   void check(Object value) {}
@@ -47,7 +55,7 @@ abstract class Shape {
     abstract void write(Object value, JsonGenerator out);
 
     /** Reads from the current token, and stops on the value's last. */
-    abstract Object read(JsonParser in);
+    abstract Object read(PayloadReader reader);
   }
 
   /**
@@ -138,9 +146,22 @@ abstract class Shape {
   static final class Refused extends Shape {
     private final String reason;
 
+    private final List<Field> fields;
+
     Refused(Class<?> type, String reason) {
+      this(type, reason, List.of());
+    }
+
+    /** A module or a codec may still take the class, and then its fields' changes matter. */
+    Refused(Class<?> type, String reason, List<Field> fields) {
       super(type, null, false);
       this.reason = reason;
+      this.fields = fields;
+    }
+
+    @Override
+    List<Field> fields() {
+      return fields;
     }
 
     Refusal refusal() {

@@ -1,6 +1,7 @@
 package dev.corral.engine.internal.codec;
 
 import com.dynatrace.hash4j.hashing.Hashing;
+import java.lang.reflect.Modifier;
 import java.lang.reflect.ParameterizedType;
 import java.util.ArrayDeque;
 import java.util.Comparator;
@@ -32,7 +33,7 @@ final class Shapes {
     Shape shape = known.get(type);
     if (shape == null) {
       Shape own = find(type);
-      Shape found = modules.claim(own);
+      Shape found = modules.claim(own, this);
       shape = known.putIfAbsent(type, found);
       return shape == null ? found : shape;
     }
@@ -59,7 +60,10 @@ final class Shapes {
       return type.getComponentType().isPrimitive()
           ? new PrimitiveArrayShape(type)
           : new ArrayShape(type);
-    } else if (type.isHidden() && Comparator.class.isAssignableFrom(type)) {
+    } else if ((type.isHidden() || Classes.isJdk(type))
+        && Comparator.class.isAssignableFrom(type)
+        && !Modifier.isAbstract(type.getModifiers())
+        && !java.text.Collator.class.isAssignableFrom(type)) {
       return Scalars.ofLambdaComparator(type);
     }
     return ObjectShape.of(type);

@@ -39,6 +39,8 @@ import org.springframework.data.domain.PageRequest;
 import org.springframework.data.domain.Slice;
 import org.springframework.data.domain.SliceImpl;
 import org.springframework.data.domain.Sort;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.json.JsonMapper;
 
 @SuppressWarnings({"ArrayRecordComponent", "JavaUtilDate"})
 class ClassesTest {
@@ -220,6 +222,12 @@ class ClassesTest {
     }
     Slice<User> slice = new SliceImpl<>(List.of(ANN), second, true);
     assertThat(hits(slice, new TypeRef<Slice<User>>() {}.type())).allMatch(slice::equals);
+  }
+
+  @Test
+  void jsonTreesAreOrdinaryClasses() {
+    JsonNode tree = new JsonMapper().readTree("{\"a\":[1,2.5,null,true,\"x\"],\"b\":{}}");
+    assertThat(hits(tree, JsonNode.class)).allMatch(tree::equals);
   }
 
   @Test

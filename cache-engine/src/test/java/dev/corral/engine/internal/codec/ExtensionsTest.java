@@ -12,11 +12,13 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.corral.Codec;
 import dev.corral.TypeRef;
+import dev.corral.engine.internal.codec.Samples.Box;
 import dev.corral.engine.internal.codec.Samples.Card;
 import dev.corral.engine.internal.codec.Samples.Payment;
 import dev.corral.engine.internal.codec.Samples.Product;
 import java.io.File;
 import java.lang.reflect.Type;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Function;
@@ -62,6 +64,16 @@ class ExtensionsTest {
     Packed held = format(files, Object.class, false).pack(upload).value();
     ((Upload) held.get()).notes().clear();
     assertThat(held.get()).isEqualTo(upload);
+  }
+
+  @Test
+  void aModuleForAnInterfaceServesItsImplementations() {
+    JacksonModule paths = asText(Path.class, Path::of);
+    Box<Path> box = new Box<>(Path.of("a", "b"));
+    for (Type type : List.of(new TypeRef<Box<Path>>() {}.type(), Box.class)) {
+      assertThat(get(format(paths, type, true), format(paths, type, true).pack(box).payload()))
+          .isEqualTo(box);
+    }
   }
 
   @Test

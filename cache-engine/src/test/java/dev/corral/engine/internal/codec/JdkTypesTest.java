@@ -243,9 +243,9 @@ class JdkTypesTest {
 
   @Test
   void aLambdaComparatorStaysInTheProcess() {
-    SortedSet<String> byLength = new TreeSet<>(Comparator.comparing(String::length));
+    SortedSet<String> byLength = new TreeSet<>(Comparator.comparing(String::length).reversed());
     byLength.addAll(List.of("ccc", "z"));
-    assertThat(local(SPEC, Object.class).pack(byLength).value().get()).hasToString("[z, ccc]");
+    assertThat(local(SPEC, Object.class).pack(byLength).value().get()).hasToString("[ccc, z]");
     assertRefused(remote(Object.class), byLength).hasMessageContaining("sorted by a lambda");
   }
 

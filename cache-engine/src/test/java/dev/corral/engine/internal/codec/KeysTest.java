@@ -43,6 +43,7 @@ class KeysTest {
   static class Query {
     String name = "a";
     Integer page;
+    final int hashCode = Status.NEW.hashCode();
 
     @Override
     public boolean equals(Object other) {
