@@ -267,6 +267,11 @@ public final class CacheSpec<K, V> {
     return this;
   }
 
+  /** The names of the settings that were given, as opposed to left at their defaults. */
+  public Set<String> stated() {
+    return Set.copyOf(settings.keySet());
+  }
+
   /** The settings in force by name, defaults included, as text. Those that are off are left out. */
   public Map<String, String> describe() {
     Map<String, Object> all = new LinkedHashMap<>();

@@ -18,7 +18,10 @@ public interface CacheListener {
     return new Load() {};
   }
 
-  /** This node stored a value of so many bytes, which falls due after {@code life}. */
+  /**
+   * This node stored a value of so many bytes (none for an absence), which falls due after {@code
+   * life}.
+   */
   default void valueStored(String cache, long bytes, Duration life) {}
 
   /** A sample of the time that Redis takes to answer a command, in nanoseconds. */

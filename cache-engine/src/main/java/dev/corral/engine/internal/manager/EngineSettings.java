@@ -28,8 +28,29 @@ public final class EngineSettings {
   public Duration leaseTtl = Duration.ofSeconds(4);
 
   /** Checks the settings and starts a manager. */
-  @SuppressWarnings("DoNotCallSuggester")
   public Engine start() {
-    throw new UnsupportedOperationException();
+    if (redis != null && (namespace == null || namespace.isBlank())) {
+      throw new IllegalArgumentException(
+          "namespace is required with Redis, to keep this application's keys apart. Set one such"
+              + " as \"shop\".");
+    }
+    check("redisTimeout", redisTimeout, 20);
+    check("maxStaleness", maxStaleness, 50);
+    if (nearMemory < 1) {
+      throw new IllegalArgumentException(
+          "nearMemory is "
+              + nearMemory
+              + ". Give a positive number of bytes; Tiers.SHARED keeps a cache out of it.");
+    }
+    return new Manager(this);
+  }
+
+  private static void check(String setting, Duration value, int leastMillis) {
+    if (value.compareTo(Duration.ofMillis(leastMillis)) < 0
+        || value.compareTo(Duration.ofMinutes(10)) > 0) {
+      throw new IllegalArgumentException(
+          "%s is %s. Give a duration from %d ms to 10 minutes."
+              .formatted(setting, value, leastMillis));
+    }
   }
 }

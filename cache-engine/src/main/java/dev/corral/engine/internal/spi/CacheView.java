@@ -40,10 +40,11 @@ public interface CacheView<K, V> extends Cache<K, V> {
   CacheView<K, V> refreshing();
 
   /**
-   * Replaces the way that due keys are refreshed. The function is called on the reader's thread
-   * when a refresh is to start, and must not block. The task that it returns runs in the
-   * background, reads the keys through a {@link #refreshing()} view, blocks until that is done, and
-   * throws if it failed. Without this, {@link #claim} and {@link #find} start no refresh.
+   * Replaces the way that due keys are refreshed. The function is called when a refresh is to
+   * start, on the reader's thread if that is blocking, and must not block. The task that it returns
+   * runs in the background, reads the keys through a {@link #refreshing()} view, blocks until that
+   * is done, and throws if it failed. Without this, {@link #claim} and {@link #find} start no
+   * refresh.
    */
   CacheView<K, V> refreshedBy(Function<Set<K>, Runnable> refresher);
 
@@ -73,6 +74,12 @@ public interface CacheView<K, V> extends Cache<K, V> {
    * invalidated since this view's {@link #fromSnapshot snapshot}. Never waits for a load.
    */
   void offer(K key, @Nullable V value);
+
+  /**
+   * Whether this node can vouch, within {@code maxStaleness}, that nothing has invalidated the key
+   * since this view's {@link #fromSnapshot snapshot}. Does not block.
+   */
+  boolean unchanged(K key);
 
   /**
    * A copy that later changes to the value do not reach.

@@ -1,0 +1,97 @@
+package dev.corral.engine.internal.near;
+
+import dev.corral.engine.internal.codec.Packed;
+import dev.corral.engine.internal.codec.ValueFormat;
+import dev.corral.engine.internal.store.Session;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** A value or a remembered absence, with all that decides whether it may still be served. */
+public final class Entry {
+  public final Object key;
+  public final @Nullable Packed value;
+  public final ValueFormat format;
+  public final Life life;
+  public final Token[] tokens;
+  public final Session session;
+
+  /** Until then it is within {@code maxStaleness} even if nothing is heard. */
+  private final long recentUntil;
+
+  /** The near tier must ask Redis again by then. */
+  public long recheckAt = Long.MAX_VALUE;
+
+  /** When a read last extended a sliding entry. */
+  public volatile long touchedAt;
+
+  /** Until then a hit needs no refresh, touch or check. */
+  public volatile long quietUntil;
+
+  /** Until then the near tier has a use for it. */
+  public volatile long keepUntil;
+
+  // The near tier's own. Races on the sampling fields only blur a statistic.
+  @Nullable NearTable table;
+  volatile boolean removed;
+  int weight;
+  int hits;
+  long sampledAt;
+
+  public Entry(
+      Object key,
+      @Nullable Packed value,
+      ValueFormat format,
+      Life life,
+      Token[] tokens,
+      Session session,
+      long recentUntil) {
+    this.key = key;
+    this.value = value;
+    this.format = format;
+    this.life = life;
+    this.tokens = tokens;
+    this.session = session;
+    this.recentUntil = recentUntil;
+  }
+
+  /** Whether, for a call that started then, this node can vouch that no tag of it was evicted. */
+  public boolean isTrusted(long moment) {
+    return Token.allAlive(tokens) && (session.isTrusted(moment) || moment < recentUntil);
+  }
+
+  /** The same entry with its value in another format. */
+  public Entry as(Packed adapted, ValueFormat other) {
+    Entry entry = new Entry(key, adapted, other, life, tokens, session, recentUntil);
+    entry.keepUntil = keepUntil;
+    return entry;
+  }
+
+  public boolean bears(List<String> tags) {
+    for (int i = 0; i < tags.size(); i++) {
+      if (!bears(tags.get(i))) {
+        return false;
+      }
+    }
+    return true;
+  }
+
+  private boolean bears(String tag) {
+    for (Token token : tokens) {
+      if (token.tag.equals(tag)) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  @Override
+  public boolean equals(@Nullable Object other) {
+    return this == other;
+  }
+
+  /** The key's, so that the eviction policy remembers a key's frequency from entry to entry. */
+  @Override
+  public int hashCode() {
+    return 31 * key.hashCode() + System.identityHashCode(table);
+  }
+}

@@ -1,0 +1,153 @@
+package dev.corral.engine.internal.near;
+
+import dev.corral.engine.internal.codec.Keys;
+import dev.corral.engine.internal.store.Names;
+import dev.corral.engine.internal.support.Time;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ThreadLocalRandom;
+import java.util.concurrent.atomic.LongAdder;
+import java.util.concurrent.locks.StampedLock;
+import org.jspecify.annotations.Nullable;
+
+/** One cache's near entries. It runs no users' code. */
+public final class NearTable {
+  // An entry, its life, its node here and Caffeine's two, with their share of the tables.
+  private static final int ENTRY_BYTES = 264;
+  // A token with its name and its place in the registry, as if no other entry shared it.
+  private static final int TAG_BYTES = 240;
+  private static final int FIRST_HITS = 16;
+  private static final int SAMPLE = 64;
+
+  private final NearTier tier;
+  private final LongAdder evictions;
+  private final HotKeys hotKeys;
+  private final LongAdder bytes = new LongAdder();
+  // Changes share it. Only moving to a smaller map, since maps never shrink, takes it alone.
+  private final StampedLock resizing = new StampedLock();
+  private volatile Map<Object, Entry> entries = new ConcurrentHashMap<>();
+  private volatile boolean holdsDead;
+  private int peak;
+
+  public NearTable(NearTier tier, LongAdder evictions, HotKeys hotKeys) {
+    this.tier = tier;
+    this.evictions = evictions;
+    this.hotKeys = hotKeys;
+  }
+
+  public @Nullable Entry get(Object key) {
+    return entries.get(key);
+  }
+
+  /** Notes a hit. Most hits of a hot entry write nothing, so its readers do not contend. */
+  public void hit(Entry entry, long now) {
+    if (entry.hits < FIRST_HITS || now - entry.sampledAt > Time.SECOND) {
+      entry.hits = Math.min(FIRST_HITS, entry.hits + 1);
+      sample(entry, now, 1);
+    } else if ((ThreadLocalRandom.current().nextInt() & (SAMPLE - 1)) == 0) {
+      sample(entry, now, SAMPLE);
+    }
+  }
+
+  private void sample(Entry entry, long now, int hits) {
+    entry.sampledAt = now;
+    hotKeys.add(entry.key, hits);
+    extended(entry);
+  }
+
+  /** Tells the policy that the entry is in use, and may have a later {@code keepUntil}. */
+  public void extended(Entry entry) {
+    var unused = tier.policy.getIfPresent(entry);
+  }
+
+  public void put(Entry entry) {
+    long weight =
+        (long) ENTRY_BYTES
+            + Keys.weight(entry.key)
+            + (entry.value == null ? 0 : entry.value.weight());
+    for (int i = 1; i < entry.tokens.length; i++) {
+      String tag = entry.tokens[i].tag;
+      weight += tag.equals(Names.ALL_TAGS) ? 24 : TAG_BYTES + tag.length();
+    }
+    entry.table = this;
+    entry.weight = (int) Math.min(Integer.MAX_VALUE, weight);
+    bytes.add(entry.weight);
+    tier.policy.put(entry, entry);
+    Entry replaced;
+    long stamp = resizing.readLock();
+    try {
+      replaced = entries.put(entry.key, entry);
+      // The policy may have refused it already.
+      if (entry.removed) {
+        entries.remove(entry.key, entry);
+      }
+    } finally {
+      resizing.unlockRead(stamp);
+    }
+    if (replaced != null) {
+      tier.policy.invalidate(replaced);
+    }
+    peak = Math.max(peak, entries.size());
+  }
+
+  public void remove(Object key) {
+    Entry entry = entries.get(key);
+    if (entry != null) {
+      remove(entry);
+    }
+  }
+
+  public void remove(Entry entry) {
+    unlink(entry);
+    tier.policy.invalidate(entry);
+  }
+
+  void removed(Entry entry, boolean byPolicy) {
+    entry.removed = true;
+    unlink(entry);
+    bytes.add(-entry.weight);
+    if (byPolicy) {
+      evictions.increment();
+    }
+  }
+
+  private void unlink(Entry entry) {
+    long stamp = resizing.readLock();
+    try {
+      entries.remove(entry.key, entry);
+    } finally {
+      resizing.unlockRead(stamp);
+    }
+  }
+
+  /** Says that a clear has killed the entries, so that {@link #tidy} frees them. */
+  public void cleared() {
+    holdsDead = true;
+  }
+
+  public void tidy() {
+    if (holdsDead) {
+      holdsDead = false;
+      entries.values().stream()
+          .filter(entry -> !Token.allAlive(entry.tokens))
+          .forEach(this::remove);
+    }
+    if (peak > 256 && entries.size() < peak / 4) {
+      long stamp = resizing.writeLock();
+      try {
+        entries = new ConcurrentHashMap<>(entries);
+        peak = entries.size();
+      } finally {
+        resizing.unlockWrite(stamp);
+      }
+    }
+  }
+
+  public long size() {
+    return entries.size();
+  }
+
+  public long bytes() {
+    return bytes.sum();
+  }
+}

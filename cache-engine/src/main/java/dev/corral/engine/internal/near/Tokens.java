@@ -1,0 +1,61 @@
+package dev.corral.engine.internal.near;
+
+import com.github.benmanes.caffeine.cache.Caffeine;
+import java.util.List;
+import java.util.concurrent.ConcurrentMap;
+
+/** The live token of each tag. One that no entry or load holds is forgotten. */
+public final class Tokens {
+  private final ConcurrentMap<String, Token> live =
+      Caffeine.newBuilder().weakValues().executor(Runnable::run).<String, Token>build().asMap();
+
+  public Token of(String tag) {
+    return live.computeIfAbsent(tag, Token::new);
+  }
+
+  public Token[] of(List<String> tags) {
+    return tags.size() == 1
+        ? of(tags.get(0)).alone
+        : tags.stream().map(this::of).toArray(Token[]::new);
+  }
+
+  public void kill(String tag) {
+    live.computeIfPresent(
+        tag,
+        (name, token) -> {
+          token.dead = true;
+          return null;
+        });
+  }
+
+  /**
+   * Takes in what Redis said of a tag, and returns a token with that value. It is alive only if no
+   * eviction can have come since Redis said so, which {@code held} shows by having survived.
+   *
+   * @param held the tag's token from before Redis was asked
+   */
+  public Token learn(Token held, long value, long askedAt) {
+    Token learned = new Token(held.tag);
+    learned.value = value;
+    learned.readAt = askedAt;
+    Token current =
+        live.computeIfPresent(
+            held.tag,
+            (name, token) -> {
+              if (token == held && token.value != 0 && token.value != value) {
+                token.dead = true;
+                return learned;
+              }
+              if (value != 0 && (token == held || token.value == value)) {
+                token.readAt = Math.max(token.readAt, askedAt);
+                token.value = value;
+              }
+              return token;
+            });
+    if (current != null && current.value == value) {
+      return current;
+    }
+    learned.dead = true;
+    return learned;
+  }
+}

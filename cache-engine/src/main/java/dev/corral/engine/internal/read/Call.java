@@ -1,0 +1,118 @@
+package dev.corral.engine.internal.read;
+
+import dev.corral.CacheStats.Count;
+import dev.corral.engine.internal.codec.Packed;
+import dev.corral.engine.internal.near.Entry;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** One key of one call, and what that has been through. Its steps run one after another. */
+final class Call {
+  final Access access;
+  final Caller caller;
+  final CacheCore cache;
+  final Object key;
+  final Object id;
+  final String name;
+  final List<String> tags;
+
+  /** Whether it has been counted as a hit or a miss, or is not to be. */
+  private boolean counted;
+
+  /** When it stops waiting for others; zero until it first waits. */
+  long deadline;
+
+  /** The flight that it has waited for too long. */
+  @Nullable Flight gaveUpOn;
+
+  /** It loads even if another node holds the lease. */
+  boolean impatient;
+
+  /** The load that it waited for was too slow, or its node died. */
+  boolean overdue;
+
+  /** It loads for itself, and stores nothing. */
+  boolean solo;
+
+  /** It is a {@code refresh}, which loads whatever there is. */
+  boolean replacing;
+
+  /** It has let this node's earlier writes finish. */
+  boolean ordered;
+
+  /** It is queued at the gate. */
+  boolean wantsPermit;
+
+  private boolean offline;
+
+  /** It was served an entry that should be refreshed. */
+  boolean due;
+
+  Call(Access access, Caller caller, Object key) {
+    this(access, caller, key, access.identity(key), access.tagsOf(key));
+  }
+
+  Call(Access access, Caller caller, Object key, Object id, List<String> tags) {
+    this.access = access;
+    this.caller = caller;
+    this.cache = access.cache();
+    this.key = key;
+    this.id = id;
+    this.name = cache.nameOf(id);
+    this.tags = tags;
+    counted = access.refreshing();
+  }
+
+  Call uncounted() {
+    counted = true;
+    return this;
+  }
+
+  /** Whether Redis has failed this key, which is then done without, to lose one timeout at most. */
+  boolean isOffline() {
+    return offline;
+  }
+
+  void goOffline() {
+    offline = true;
+  }
+
+  void missed() {
+    if (!counted) {
+      counted = true;
+      cache.counters.add(Count.MISSES);
+    }
+  }
+
+  /** Counts the answer, and returns the value for this caller. */
+  Step.Done serve(@Nullable Packed value, Policy.Verdict verdict, Count hit) {
+    if (!access.refreshing()) {
+      cache.counters.add(counted ? Count.LOADS_SPARED : hit);
+      if (!counted && value == null) {
+        cache.counters.add(Count.NULL_HITS);
+      }
+      if (verdict == Policy.Verdict.STALE) {
+        cache.counters.add(Count.STALE_WHILE_REFRESHING);
+      }
+      due = verdict == Policy.Verdict.DUE || verdict == Policy.Verdict.STALE;
+    }
+    counted = true;
+    return new Step.Done(value == null ? null : value.get());
+  }
+
+  boolean accepts(Policy.Verdict verdict) {
+    return access.refreshing() ? verdict == Policy.Verdict.FRESH : verdict.isServable();
+  }
+
+  /** The entry as this call would hold it, or null if its type or tags do not fit. */
+  @Nullable Entry fit(Entry entry) {
+    if (tags != cache.ownTagOnly && !entry.bears(tags)) {
+      return null;
+    }
+    if (entry.value == null || entry.format == access.format()) {
+      return entry;
+    }
+    Packed value = access.format().adapt(entry.value);
+    return value == null ? null : entry.as(value, access.format());
+  }
+}

@@ -1,0 +1,141 @@
+package dev.corral.engine.internal.read;
+
+import static java.util.concurrent.CompletableFuture.completedFuture;
+
+import dev.corral.engine.internal.codec.Keys;
+import dev.corral.engine.internal.store.Names;
+import dev.corral.engine.internal.store.Session;
+import dev.corral.engine.internal.support.Time;
+import java.util.Iterator;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ThreadLocalRandom;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * A cache's Bloom filter, in this node's memory: the key source's keys, and every key that any node
+ * has put or evicted since. A false "no" would hide a real row, so it says no only if this node has
+ * heard everything since it began to read the source, and nothing heard may stand for unnamed rows.
+ */
+final class KeyFilter {
+  private static final Logger log = LoggerFactory.getLogger(KeyFilter.class);
+  private static final long REBUILD_EVERY = 3600 * Time.SECOND;
+  private static final long RETRY = 10 * Time.SECOND;
+
+  private record Built(Bloom keys, long from, long rebuildAt) {}
+
+  private final Node node;
+  private final String cache;
+  private final long expectedKeys;
+  private final Supplier<? extends Stream<?>> source;
+  private volatile @Nullable Built built;
+  private @Nullable Bloom building;
+  // The next filter starts with what was announced under this one, in case the source lags.
+  private Bloom next;
+  private long notBefore;
+
+  KeyFilter(Node node, String cache, long expectedKeys, Supplier<? extends Stream<?>> source) {
+    this.node = node;
+    this.cache = cache;
+    this.expectedKeys = expectedKeys;
+    this.source = source;
+    next = new Bloom(expectedKeys);
+  }
+
+  synchronized void announce(Object id) {
+    long hash = Bloom.hash(id);
+    Built current = built;
+    next.add(hash);
+    if (building != null) {
+      building.add(hash);
+    }
+    if (current != null) {
+      current.keys().add(hash);
+    }
+  }
+
+  /** True only if the key was neither in the source nor announced before this call. */
+  CompletableFuture<Boolean> rulesOut(Call call) {
+    Session session = node.bus.session(call.name);
+    // The source knows nothing of scopes, and would answer for one of them at best.
+    if (call.access.scope() != null || call.isOffline() || !lacks(call, session)) {
+      return completedFuture(false);
+    }
+    return node.bus.catchUp(call.name, session).thenApply(heard -> heard && lacks(call, session));
+  }
+
+  private boolean lacks(Call call, Session session) {
+    Built current = built;
+    return current != null
+        && session.covers(current.from())
+        && node.time.running() < current.from() + 2 * REBUILD_EVERY
+        && node.history.areQuietSince(call.tags, current.from())
+        && !current.keys().mayContain(Bloom.hash(call.id));
+  }
+
+  /** Starts a build if the filter is missing, old or no longer of use. */
+  synchronized void maintain() {
+    long now = node.time.running();
+    List<Session> up = node.bus.sessions().stream().filter(Session::isUp).toList();
+    Built current = built;
+    boolean usable =
+        current != null
+            && now < current.rebuildAt()
+            && up.stream().allMatch(session -> session.covers(current.from()))
+            && node.history.areQuietSince(
+                List.of(Names.cacheTag(cache), Names.ALL_TAGS), current.from());
+    if (usable || building != null || now < notBefore || up.isEmpty()) {
+      return;
+    }
+    Bloom keys = next;
+    building = keys;
+    next = new Bloom(expectedKeys);
+    // Not on a supplied executor, which might run it right here, under the lock.
+    node.threads.own(() -> build(keys, now));
+  }
+
+  private void build(Bloom keys, long from) {
+    Built result = null;
+    try (Stream<?> all = source.get()) {
+      long count = 0;
+      for (Iterator<?> each = all.iterator(); each.hasNext(); count++) {
+        node.checkOpen();
+        keys.add(Bloom.hash(Keys.identity(each.next())));
+      }
+      if (count > expectedKeys + expectedKeys / 4) {
+        log.warn(
+            "Cache '{}' has {} keys, but its bloomFilter expects {}, so more strangers get past it."
+                + " Raise expectedKeys.",
+            cache,
+            count,
+            expectedKeys);
+      }
+      // Nodes that started together should not all read the source together for ever.
+      long early = ThreadLocalRandom.current().nextLong(REBUILD_EVERY / 10);
+      result = new Built(keys, from, from + REBUILD_EVERY - early);
+    } catch (RuntimeException e) {
+      if (!node.isClosed()) {
+        log.warn(
+            "Cache '{}' could not read its bloomFilter's key source, and will retry.", cache, e);
+      }
+    } finally {
+      finish(result, from);
+    }
+  }
+
+  private synchronized void finish(@Nullable Built result, long from) {
+    long now = node.time.running();
+    building = null;
+    built = result;
+    // However often the cache is cleared, the source is read a twentieth of the time at most.
+    notBefore =
+        now
+            + Math.max(
+                result == null ? RETRY : Time.SECOND,
+                Math.min(20 * (now - from), REBUILD_EVERY / 2));
+  }
+}

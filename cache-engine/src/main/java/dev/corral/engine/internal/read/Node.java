@@ -1,0 +1,97 @@
+package dev.corral.engine.internal.read;
+
+import dev.corral.engine.internal.near.NearTier;
+import dev.corral.engine.internal.near.Tokens;
+import dev.corral.engine.internal.store.Bus;
+import dev.corral.engine.internal.store.Store;
+import dev.corral.engine.internal.support.Listeners;
+import dev.corral.engine.internal.support.Threads;
+import dev.corral.engine.internal.support.Time;
+import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
+
+/** What the caches of one manager share. */
+public final class Node {
+  final Time time;
+  final Threads threads;
+  final Listeners listeners;
+  final Bus bus;
+  final NearTier near;
+  final Tokens tokens = new Tokens();
+  final History history = new History();
+  final Waits waits;
+  final long maxStaleness;
+
+  /** Null without Redis. */
+  final @Nullable Fleet fleet;
+
+  private volatile boolean closed;
+
+  /** What only a manager with Redis has. */
+  record Fleet(Store store, Stamps stamps, Leases leases) {}
+
+  public Node(
+      Time time,
+      Threads threads,
+      Listeners listeners,
+      Bus bus,
+      NearTier near,
+      Duration maxStaleness,
+      Duration leaseTtl) {
+    this.time = time;
+    this.threads = threads;
+    this.listeners = listeners;
+    this.bus = bus;
+    this.near = near;
+    this.maxStaleness = maxStaleness.toNanos();
+    waits = new Waits(threads);
+    fleet =
+        bus instanceof Store store
+            ? new Fleet(
+                store, new Stamps(store, tokens, time), new Leases(store, time, threads, leaseTtl))
+            : null;
+  }
+
+  public Time time() {
+    return time;
+  }
+
+  /** Evicts a tag everywhere. The future completes on a thread that must not block. */
+  public CompletableFuture<Void> evictTag(String tag) {
+    dropTag(tag);
+    return bus.invalidate(List.of(tag)).thenRun(() -> dropTag(tag));
+  }
+
+  /** Invalidates a tag on this node. */
+  public void dropTag(String tag) {
+    history.note(tag.hashCode(), time.running());
+    tokens.kill(tag);
+  }
+
+  /** A future like the given one, which completes where users' callbacks may run. */
+  public <T> CompletableFuture<T> forUser(CompletableFuture<T> future) {
+    return future.isDone() ? future : future.whenCompleteAsync((v, e) -> {}, threads::step);
+  }
+
+  public void checkOpen() {
+    if (closed) {
+      throw new IllegalStateException(
+          "This CacheManager is closed. Close it only at shutdown, or build a new one.");
+    }
+  }
+
+  boolean isClosed() {
+    return closed;
+  }
+
+  /** Refuses new calls, sends waiters away and frees leases. */
+  public void close() {
+    closed = true;
+    waits.close();
+    if (fleet != null) {
+      fleet.leases().close();
+    }
+  }
+}

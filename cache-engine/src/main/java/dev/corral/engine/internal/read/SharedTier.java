@@ -1,0 +1,173 @@
+package dev.corral.engine.internal.read;
+
+import static java.util.concurrent.CompletableFuture.completedFuture;
+
+import dev.corral.CacheStats.Count;
+import dev.corral.engine.internal.codec.Packed;
+import dev.corral.engine.internal.codec.Payload;
+import dev.corral.engine.internal.codec.UnreadableException;
+import dev.corral.engine.internal.codec.ValueFormat;
+import dev.corral.engine.internal.near.Entry;
+import dev.corral.engine.internal.near.Life;
+import dev.corral.engine.internal.near.Token;
+import dev.corral.engine.internal.store.ServerClock;
+import dev.corral.engine.internal.store.Session;
+import dev.corral.engine.internal.store.Store;
+import dev.corral.engine.internal.store.StoredEntry;
+import dev.corral.engine.internal.support.Time;
+import java.lang.ref.Reference;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
+
+/** A cache's entries in Redis: from bytes to entries that can be trusted, and back. */
+final class SharedTier {
+  // The header at its longest, and what compression can add.
+  private static final long OVERHEAD = 2 << 20;
+
+  /**
+   * What Redis had.
+   *
+   * @param entry null unless it is valid and fits the call; it may be past its TTL
+   * @param head names whatever was there
+   */
+  @SuppressWarnings("ArrayRecordComponent") // Never compared or changed.
+  record Sighting(@Nullable Entry entry, byte[] head, long askedAt) {
+    static final Sighting NOTHING = new Sighting(null, Store.NO_ENTRY, 0);
+  }
+
+  final Store store;
+  final Stamps stamps;
+  final Leases leases;
+
+  SharedTier(Node.Fleet fleet) {
+    store = fleet.store();
+    stamps = fleet.stamps();
+    leases = fleet.leases();
+  }
+
+  /** Never fails: if Redis does, the call goes offline and sees nothing. */
+  CompletableFuture<Sighting> read(Call call, boolean slide) {
+    CacheCore cache = call.cache;
+    Session session = store.session(call.name);
+    if (call.isOffline() || !session.isUp()) {
+      return offline(call);
+    }
+    long askedAt = cache.node.time.now();
+    long slideMillis = slide && cache.policy.slide() > 0 ? Time.millis(cache.policy.slide()) : 0;
+    CompletableFuture<byte @Nullable []> reply = store.get(call.name, slideMillis);
+    CompletableFuture<Token[]> current = cache.strict ? stamps.read(call.tags) : null;
+    return call.caller.after(
+        current == null ? reply : reply.thenCombine(current, (bytes, tokens) -> bytes),
+        (bytes, failure) -> {
+          if (failure != null) {
+            return offline(call);
+          }
+          if (bytes == null) {
+            return completedFuture(Sighting.NOTHING);
+          }
+          try {
+            return check(call, session, bytes, askedAt, slideMillis);
+          } finally {
+            // Tokens that nobody holds are forgotten, and would be read again.
+            Reference.reachabilityFence(current);
+          }
+        });
+  }
+
+  private CompletableFuture<Sighting> check(
+      Call call, Session session, byte[] bytes, long askedAt, long slideMillis) {
+    CacheCore cache = call.cache;
+    Sighting rejected = new Sighting(null, StoredEntry.head(bytes), askedAt);
+    StoredEntry stored;
+    try {
+      if (bytes.length > cache.spec.maxValueSize() + OVERHEAD) {
+        throw new UnreadableException("it is larger than maxValueSize");
+      }
+      stored = StoredEntry.parse(bytes);
+    } catch (UnreadableException e) {
+      return completedFuture(unreadable(cache, rejected, e));
+    }
+    ServerClock clock = session.clock();
+    Life life =
+        new Life(
+            clock.toLocal(stored.freshUntil()), clock.toLocal(stored.endsAt()), stored.renewable());
+    if (slideMillis > 0) {
+      correct(call, rejected.head(), life, stored.payload() == null, slideMillis);
+    }
+    if (cache.policy.judge(life, cache.node.time.now()) == Policy.Verdict.DEAD
+        || !stored.tags().keySet().containsAll(call.tags.subList(1, call.tags.size()))) {
+      return completedFuture(rejected);
+    }
+    return call.caller.after(
+        stamps.match(cache.tag, stored, session, cache.strict ? askedAt : 0),
+        (tokens, failure) -> {
+          if (failure != null) {
+            return offline(call);
+          }
+          if (tokens == null) {
+            return completedFuture(rejected);
+          }
+          ValueFormat format = call.access.format();
+          try {
+            Packed value = stored.payload() == null ? null : format.unpack(stored.payload());
+            long recentUntil = askedAt + cache.node.maxStaleness;
+            for (Token token : tokens) {
+              long vouchedUntil =
+                  Math.max(token.readAt + cache.node.maxStaleness, session.trustedUntil());
+              recentUntil = Math.min(recentUntil, vouchedUntil);
+            }
+            Entry entry = new Entry(call.id, value, format, life, tokens, session, recentUntil);
+            return completedFuture(new Sighting(entry, rejected.head(), askedAt));
+          } catch (UnreadableException e) {
+            return completedFuture(unreadable(cache, rejected, e));
+          }
+        });
+  }
+
+  /** Slides the entry behind a near copy, and drops the copy if that is gone. */
+  void touch(Call call, Entry near) {
+    long slideMillis = Time.millis(call.cache.policy.slide());
+    store
+        .get(call.name, slideMillis)
+        .thenAccept(
+            bytes -> {
+              if (bytes == null) {
+                call.cache.table.remove(near);
+              } else {
+                correct(call, StoredEntry.head(bytes), near.life, false, slideMillis);
+              }
+            });
+  }
+
+  // GETEX sets the TTL blindly: past the entry's end, or on a null, which does not slide.
+  private void correct(Call call, byte[] head, Life life, boolean absent, long slideMillis) {
+    long millis = call.cache.policy.millisToKeep(life, absent, call.cache.node.time.now());
+    if (millis != slideMillis) {
+      store.setTimeLeft(call.name, head, millis);
+    }
+  }
+
+  static byte[] toBytes(Life life, Token[] stamp, Session session, @Nullable Payload payload) {
+    Map<String, Long> tags = new LinkedHashMap<>();
+    for (int i = 1; i < stamp.length; i++) {
+      tags.put(stamp[i].tag, stamp[i].value);
+    }
+    ServerClock clock = session.clock();
+    long freshUntil = clock.toServer(life.freshUntil());
+    long endsAt = life.endsAt() == life.freshUntil() ? freshUntil : clock.toServer(life.endsAt());
+    return new StoredEntry(freshUntil, endsAt, life.renewable(), stamp[0].value, tags, payload)
+        .toBytes();
+  }
+
+  private static Sighting unreadable(CacheCore cache, Sighting rejected, UnreadableException why) {
+    cache.report(Count.UNREADABLE_ENTRIES, "treats an entry in Redis as a miss", why.getMessage());
+    return rejected;
+  }
+
+  private static CompletableFuture<Sighting> offline(Call call) {
+    call.goOffline();
+    return completedFuture(Sighting.NOTHING);
+  }
+}

@@ -1,0 +1,250 @@
+package dev.corral.engine.internal.read;
+
+import static java.util.concurrent.CompletableFuture.completedFuture;
+
+import dev.corral.CacheStats.Count;
+import dev.corral.UncacheableValueException;
+import dev.corral.engine.internal.near.Entry;
+import dev.corral.engine.internal.near.Slot;
+import dev.corral.engine.internal.spi.Hit;
+import dev.corral.engine.internal.store.Session;
+import dev.corral.engine.internal.store.Store;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The way of a write: Redis first, or else the backlog, and then this node's near tier. Done the
+ * other way round, a read in between could fetch the old value from Redis and keep it.
+ */
+public final class WritePath {
+  // Each try that fails does so because somebody else changed the key in between.
+  private static final int TRIES = 8;
+
+  private WritePath() {}
+
+  /** Stores the value with the cache's TTL, or its own if that is not zero. */
+  public static CompletableFuture<Void> put(
+      Access access, Caller caller, Object key, @Nullable Object value, long ownTtl) {
+    Call call = new Call(access, caller, key);
+    Draft draft;
+    try {
+      draft = draft(call, value, ownTtl);
+    } catch (RuntimeException e) {
+      return evict(access, caller, List.of(key)).thenCompose(unused -> Failures.carry(e));
+    }
+    if (draft.life() == null) {
+      return evict(access, caller, List.of(key));
+    }
+    return caller
+        .resume(write(call, draft, ownTtl, Store.ANY_ENTRY, entry -> true))
+        .thenAccept(stored -> draft.stored(call.cache));
+  }
+
+  /** Returns what was there instead, if anything. */
+  public static <V> CompletableFuture<@Nullable Hit<V>> putIfAbsent(
+      Access access, Caller caller, Object key, @Nullable V value, boolean keepAbsence) {
+    Call call = new Call(access, caller, key).uncounted();
+    Draft draft = draft(call, value, 0);
+    CompletableFuture<?> earlier = call.cache.writes.before(call.id);
+    return caller.after(
+        earlier == null ? completedFuture(null) : earlier,
+        (unused, failure) -> putIfAbsent(call, draft, keepAbsence).thenApply(Reads::<V>toHit));
+  }
+
+  private static CompletableFuture<Step.@Nullable Done> putIfAbsent(
+      Call call, Draft draft, boolean keepAbsence) {
+    CacheCore cache = call.cache;
+    Entry seenNear = cache.table.get(call.id);
+    CompletableFuture<SharedTier.Sighting> look =
+        cache.shared != null
+            ? cache.shared.read(call, true)
+            : completedFuture(
+                new SharedTier.Sighting(
+                    NearReads.find(call, cache.node.time.now(), true), Store.NO_ENTRY, 0));
+    return look.thenCompose(
+        seen -> {
+          Entry entry = seen.entry();
+          if (entry != null
+              && (entry.value != null || keepAbsence)
+              && cache.policy.judge(entry.life, cache.node.time.now()).isServable()) {
+            return completedFuture(new Step.Done(entry.value == null ? null : entry.value.get()));
+          }
+          if (draft.life() == null) {
+            return completedFuture(null);
+          }
+          return call.caller.after(
+              write(
+                  call,
+                  draft,
+                  0,
+                  seen.head(),
+                  present -> present == null || present.equals(seenNear)),
+              (stored, failure) -> {
+                if (failure == null && !stored) {
+                  return putIfAbsent(call, draft, keepAbsence);
+                }
+                draft.stored(cache);
+                return completedFuture(null);
+              });
+        });
+  }
+
+  public static CompletableFuture<Void> evict(Access access, Caller caller, Iterable<?> keys) {
+    List<Object> ids = new ArrayList<>();
+    keys.forEach(key -> ids.add(access.identity(key)));
+    CacheCore cache = access.cache();
+    // Early as well, for a caller that reads without waiting for this.
+    ids.forEach(cache::drop);
+    return caller.resume(cache.writes.write(ids, () -> invalidateInBatches(cache, ids, 0)));
+  }
+
+  private static CompletableFuture<Void> invalidateInBatches(
+      CacheCore cache, List<Object> ids, int from) {
+    for (int at = from; at < ids.size(); at += BulkRead.BATCH) {
+      int end = Math.min(ids.size(), at + BulkRead.BATCH);
+      CompletableFuture<Void> done = invalidate(cache, ids.subList(at, end));
+      if (!done.isDone()) {
+        return done.thenCompose(unused -> invalidateInBatches(cache, ids, end));
+      }
+    }
+    return completedFuture(null);
+  }
+
+  public static CompletableFuture<Void> clear(Access access, Caller caller) {
+    CacheCore cache = access.cache();
+    String tag = access.clearTag();
+    cache.counters.add(Count.INVALIDATIONS_SENT);
+    cache.node.dropTag(tag);
+    return caller.resume(
+        cache.writes.clear(() -> cache.node.evictTag(tag).thenRun(cache.table::cleared)));
+  }
+
+  static CompletableFuture<Void> invalidate(CacheCore cache, List<Object> ids) {
+    return publish(cache, ids).thenRun(() -> ids.forEach(cache::drop));
+  }
+
+  /** Ends a refresh. Whether or not that stores its value, the old one is gone afterwards. */
+  static CompletableFuture<Boolean> replace(
+      Call call,
+      Draft draft,
+      Entry entry,
+      Slot<Flight> slot,
+      Leases.@Nullable Lease lease,
+      byte[] old,
+      @Nullable Entry oldNear) {
+    CacheCore cache = call.cache;
+    SharedTier shared = cache.shared;
+    if (shared == null) {
+      return publish(cache, List.of(call.id))
+          .thenApply(
+              unused -> {
+                boolean stored = install(call, slot, entry, present -> true);
+                if (!stored && oldNear != null) {
+                  cache.table.remove(oldNear);
+                }
+                return stored;
+              });
+    }
+    if (lease == null) {
+      return invalidate(cache, List.of(call.id)).thenApply(unused -> false);
+    }
+    byte[] bytes = draft.toBytes(lease.stamp, entry.session);
+    return orEvict(
+            call, shared.store.replace(call.name, lease.id, bytes, draft.millisToKeep(cache), old))
+        .whenComplete((stored, failure) -> shared.leases.forget(lease));
+  }
+
+  private static Draft draft(Call call, @Nullable Object value, long ownTtl) {
+    try {
+      return Draft.of(call, value, ownTtl);
+    } catch (UncacheableValueException e) {
+      call.cache.counters.add(Count.UNCACHEABLE_VALUES);
+      throw e;
+    }
+  }
+
+  /** False if the key's entry was not as expected. A write that fails becomes an eviction. */
+  private static CompletableFuture<Boolean> write(
+      Call call, Draft draft, long ownTtl, byte[] over, Predicate<@Nullable Entry> overNear) {
+    CacheCore cache = call.cache;
+    SharedTier shared = cache.shared;
+    if (shared == null) {
+      return cache.writes.write(List.of(call.id), () -> writeNear(call, draft, overNear, 1));
+    }
+    cache.table.remove(call.id);
+    return cache.writes.write(
+        List.of(call.id),
+        () -> {
+          Session session = shared.store.session(call.name);
+          if (!session.isUp() || call.isOffline()) {
+            return invalidate(cache, List.of(call.id)).thenApply(unused -> true);
+          }
+          return orEvict(
+              call,
+              shared
+                  .stamps
+                  .hold(call.tags, session, cache.policy.longestLife(ownTtl), true)
+                  .thenCompose(
+                      stamp ->
+                          shared.store.put(
+                              call.name,
+                              draft.toBytes(stamp, session),
+                              draft.millisToKeep(cache),
+                              over)));
+        });
+  }
+
+  // The near tier is left to the next read: only Redis knows which of two puts came last.
+  private static CompletableFuture<Boolean> orEvict(Call call, CompletableFuture<Boolean> write) {
+    return write
+        .thenApply(
+            stored -> {
+              call.cache.counters.add(Count.INVALIDATIONS_SENT);
+              call.cache.drop(call.id);
+              return stored;
+            })
+        .exceptionallyCompose(
+            failure -> invalidate(call.cache, List.of(call.id)).thenApply(unused -> true));
+  }
+
+  // The slot shows whether another node's write came after this one's message.
+  private static CompletableFuture<Boolean> writeNear(
+      Call call, Draft draft, Predicate<@Nullable Entry> expected, int attempt) {
+    CacheCore cache = call.cache;
+    Node node = cache.node;
+    Slot<Flight> slot = cache.slots.reserve(call.id);
+    Entry entry =
+        draft.toEntry(
+            call, node.tokens.of(call.tags), node.bus.session(call.name), node.time.running());
+    return publish(cache, List.of(call.id))
+        .thenCompose(
+            unused -> {
+              boolean stored = install(call, slot, entry, expected);
+              cache.slots.release(slot);
+              if (stored || !expected.test(cache.table.get(call.id))) {
+                return completedFuture(stored);
+              }
+              if (attempt < TRIES) {
+                return writeNear(call, draft, expected, attempt + 1);
+              }
+              cache.drop(call.id);
+              return completedFuture(true);
+            });
+  }
+
+  private static boolean install(
+      Call call, Slot<Flight> slot, Entry entry, Predicate<@Nullable Entry> expected) {
+    CacheCore cache = call.cache;
+    cache.announce(call.id);
+    return cache.slots.write(
+        slot, NearReads.schedule(cache, entry, cache.node.time.now()), expected);
+  }
+
+  private static CompletableFuture<Void> publish(CacheCore cache, List<Object> ids) {
+    cache.counters.of(Count.INVALIDATIONS_SENT).add(ids.size());
+    return cache.node.bus.invalidate(ids.stream().map(cache::nameOf).toList());
+  }
+}

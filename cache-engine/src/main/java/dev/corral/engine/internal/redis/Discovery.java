@@ -1,0 +1,160 @@
+package dev.corral.engine.internal.redis;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.concurrent.CompletableFuture.completedFuture;
+
+import io.lettuce.core.RedisURI;
+import io.lettuce.core.api.StatefulRedisConnection;
+import io.lettuce.core.codec.ByteArrayCodec;
+import io.lettuce.core.output.NestedMultiOutput;
+import io.lettuce.core.protocol.CommandArgs;
+import io.lettuce.core.protocol.CommandType;
+import java.util.BitSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.concurrent.CompletableFuture;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Finds the primaries, by asking a Sentinel or a Cluster node over a connection of its own. */
+final class Discovery {
+  private final Client client;
+  private final RedisURI seed;
+  private final boolean sentinel;
+  private final List<RedisURI> configured;
+  private List<RedisURI> candidates;
+  private int turn;
+  private @Nullable StatefulRedisConnection<byte[], byte[]> probe;
+  private volatile String mode;
+
+  Discovery(Client client, RedisEndpoint endpoint) {
+    this.client = client;
+    seed = endpoint.seeds().get(0);
+    sentinel = !seed.getSentinels().isEmpty();
+    configured = sentinel ? seed.getSentinels() : endpoint.seeds();
+    candidates = configured;
+    mode = sentinel ? "sentinel" : configured.size() > 1 ? "cluster" : "standalone";
+  }
+
+  String mode() {
+    return mode;
+  }
+
+  /** How many servers it could ask. */
+  int choices() {
+    return candidates.size();
+  }
+
+  CompletableFuture<List<Shard>> find() {
+    RedisURI asked = candidates.get(turn % candidates.size());
+    var connected = probe == null ? client.connect(asked) : completedFuture(probe);
+    return connected
+        .thenCompose(
+            connection -> {
+              probe = connection;
+              return sentinel ? askSentinel(connection) : askNode(connection, asked);
+            })
+        .whenComplete(
+            (shards, failure) -> {
+              if (failure != null || mode.equals("standalone")) {
+                askAnother();
+              }
+            });
+  }
+
+  /** The last answer may have come from a server that is cut off from the rest. */
+  void askAnother() {
+    turn = (turn + 1) % candidates.size();
+    if (probe != null) {
+      probe.closeAsync();
+      probe = null;
+    }
+  }
+
+  private CompletableFuture<List<Shard>> askSentinel(
+      StatefulRedisConnection<byte[], byte[]> connection) {
+    String primary = seed.getSentinelMasterId();
+    return ask(connection, CommandType.SENTINEL, "get-master-addr-by-name", primary)
+        .thenApply(
+            address -> {
+              if (address.size() < 2) {
+                throw new Fault("Sentinel knows no primary named '" + primary + "'");
+              }
+              int port = Integer.parseInt(Request.text(address.get(1)));
+              return List.of(new Shard(at(Request.text(address.get(0)), port), new BitSet()));
+            });
+  }
+
+  private CompletableFuture<List<Shard>> askNode(
+      StatefulRedisConnection<byte[], byte[]> connection, RedisURI asked) {
+    return ask(connection, CommandType.CLUSTER, "SLOTS")
+        .handle(
+            (ranges, failure) -> {
+              if (failure == null) {
+                return cluster(ranges, asked);
+              }
+              Fault fault = Fault.of(failure);
+              if (mode.equals("cluster")) {
+                throw fault.isReply()
+                    ? new Fault(fault.explain() + " (several URLs must be nodes of a Cluster)")
+                    : fault;
+              }
+              if (!fault.is("ERR") && !fault.is("NOPERM")) {
+                throw fault;
+              }
+              return List.of(new Shard(asked, new BitSet()));
+            });
+  }
+
+  // Each range is: first slot, last slot, the primary, its replicas; each node: host, port, more.
+  private List<Shard> cluster(List<Object> ranges, RedisURI asked) {
+    Map<String, Shard> shards = new LinkedHashMap<>();
+    Map<String, RedisURI> nodes = new TreeMap<>();
+    for (Object item : ranges) {
+      List<?> range = (List<?>) item;
+      for (int i = 2; i < range.size(); i++) {
+        List<?> node = (List<?>) range.get(i);
+        String host = node.get(0) == null ? "" : Request.text(node.get(0));
+        RedisURI uri = at(host.isEmpty() ? asked.getHost() : host, number(node.get(1)));
+        Shard shard = new Shard(uri, new BitSet());
+        nodes.put(shard.address(), uri);
+        if (i == 2) {
+          shards
+              .computeIfAbsent(shard.address(), address -> shard)
+              .slots()
+              .set(number(range.get(0)), number(range.get(1)) + 1);
+        }
+      }
+    }
+    if (shards.isEmpty()) {
+      throw new Fault("the Cluster has no slots assigned");
+    }
+    mode = "cluster";
+    candidates = Stream.concat(configured.stream(), nodes.values().stream()).toList();
+    return List.copyOf(shards.values());
+  }
+
+  private RedisURI at(String host, int port) {
+    return RedisURI.builder(seed).withHost(host).withPort(port).build();
+  }
+
+  private CompletableFuture<List<Object>> ask(
+      StatefulRedisConnection<byte[], byte[]> connection, CommandType command, String... words) {
+    CommandArgs<byte[], byte[]> args = new CommandArgs<>(ByteArrayCodec.INSTANCE);
+    for (String word : words) {
+      args.add(word.getBytes(UTF_8));
+    }
+    return client.within(
+        client.patience(),
+        "reply to " + command,
+        connection
+            .async()
+            .dispatch(command, new NestedMultiOutput<>(ByteArrayCodec.INSTANCE), args));
+  }
+
+  private static int number(Object reply) {
+    return ((Long) reply).intValue();
+  }
+}

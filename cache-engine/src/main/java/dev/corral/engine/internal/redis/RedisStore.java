@@ -1,0 +1,322 @@
+package dev.corral.engine.internal.redis;
+
+import static java.util.concurrent.CompletableFuture.completedFuture;
+
+import dev.corral.engine.internal.store.Message;
+import dev.corral.engine.internal.store.Names;
+import dev.corral.engine.internal.store.Session;
+import dev.corral.engine.internal.store.Store;
+import dev.corral.engine.internal.support.Randoms;
+import dev.corral.engine.internal.support.Time;
+import dev.corral.monitor.AuditReport;
+import dev.corral.monitor.NodeStatus;
+import io.lettuce.core.api.StatefulRedisConnection;
+import io.lettuce.core.protocol.CommandType;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HexFormat;
+import java.util.List;
+import java.util.UUID;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
+import java.util.concurrent.locks.LockSupport;
+import java.util.function.LongConsumer;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** The store's operations as Redis commands and scripts. */
+public final class RedisStore implements Store {
+  private static final Logger log = LoggerFactory.getLogger(RedisStore.class);
+  private static final int TOKEN_DIGITS = 12;
+
+  private final Context context;
+  private final Invalidations invalidations;
+  private final Router router;
+  private final long createdAt;
+
+  /** Creates one that tells {@code latency} how long replies take, on the loop. */
+  public RedisStore(
+      RedisEndpoint endpoint,
+      String namespace,
+      Duration timeout,
+      Duration maxStaleness,
+      Time time,
+      LongConsumer latency) {
+    String node = HexFormat.of().toHexDigits(UUID.randomUUID().getLeastSignificantBits());
+    Client client = new Client(endpoint, timeout);
+    context =
+        new Context(client, time, Names.prefix(namespace), node, timeout, maxStaleness, latency);
+    invalidations = new Invalidations(context, endpoint);
+    router = invalidations.router();
+    createdAt = time.real();
+  }
+
+  @Override
+  public void start(Listener listener) {
+    invalidations.listen(listener);
+    Duration longest = context.client().patience().multipliedBy(3);
+    context
+        .client()
+        .within(longest, "connection", router.start())
+        .exceptionally(late -> null)
+        .join();
+  }
+
+  @Override
+  public Session session(String name) {
+    return router.session(name);
+  }
+
+  @Override
+  public List<Session> sessions() {
+    return router.links().stream().map(Link::session).toList();
+  }
+
+  @Override
+  public CompletableFuture<byte @Nullable []> get(String name, long slideMillis) {
+    String key = context.key(name);
+    Request request =
+        slideMillis == 0
+            ? Request.command(name, CommandType.GET, key)
+            : Request.command(name, CommandType.GETEX, key, "PX", slideMillis);
+    return router.submit(request.guard()).thenApply(byte[].class::cast);
+  }
+
+  @Override
+  public CompletableFuture<Long> timeLeft(String name) {
+    return router
+        .submit(Request.command(name, CommandType.PTTL, context.key(name)))
+        .thenApply(Long.class::cast);
+  }
+
+  @Override
+  public void setTimeLeft(String name, byte[] head, long millis) {
+    router.submit(Request.script(name, Script.EXPIRE, List.of(context.key(name)), head, millis));
+  }
+
+  @Override
+  public CompletableFuture<Grant> acquire(
+      String name, String lease, long millis, byte[] rejected, String takeFrom) {
+    Request request =
+        Request.script(
+            name, Script.ACQUIRE, entryAndLease(name), lease, millis, rejected, takeFrom);
+    return router
+        .submit(request.guard())
+        .list()
+        .thenApply(
+            reply -> {
+              if (reply.size() > 1) {
+                return new Grant.Held(Request.text(reply.get(0)), (Long) reply.get(1));
+              }
+              return isYes(reply) ? new Grant.Granted() : new Grant.NewEntry();
+            });
+  }
+
+  @Override
+  public CompletableFuture<Boolean> renew(String name, String lease, long millis) {
+    return ask(Request.script(name, Script.RENEW, leaseKey(name), lease, millis));
+  }
+
+  @Override
+  public CompletableFuture<?> release(String name, String lease, Message.Kind how) {
+    byte[] message = invalidations.message(how, List.of(name));
+    return ask(
+        Request.script(name, Script.RELEASE, leaseKey(name), lease, context.channel(), message));
+  }
+
+  @Override
+  public CompletableFuture<Boolean> fill(String name, String lease, byte[] entry, long millis) {
+    byte[] message = invalidations.message(Message.Kind.RELEASED, List.of(name));
+    List<String> keys = entryAndLease(name);
+    return ask(
+        Request.script(name, Script.FILL, keys, lease, entry, millis, context.channel(), message)
+            .guard());
+  }
+
+  @Override
+  public CompletableFuture<Boolean> replace(
+      String name, String lease, byte[] entry, long millis, byte[] old) {
+    byte[] message = invalidations.message(Message.Kind.EVICT, List.of(name));
+    List<String> keys = entryAndLease(name);
+    Request request =
+        Request.script(
+            name, Script.FILL, keys, lease, entry, millis, context.channel(), message, old);
+    return change(request).thenApply(RedisStore::isYes);
+  }
+
+  @Override
+  public CompletableFuture<Boolean> put(String name, byte[] entry, long millis, byte[] over) {
+    byte[] message = invalidations.message(Message.Kind.EVICT, List.of(name));
+    long latest = context.time().real() + context.timeout().toNanos();
+    long deadline = session(name).clock().toServer(latest);
+    List<String> keys = entryAndLease(name);
+    Request request =
+        Request.script(
+            name, Script.PUT, keys, entry, millis, over, deadline, context.channel(), message);
+    request.harmfulUntil = latest;
+    return change(request)
+        .thenApply(
+            reply -> {
+              if (reply.isEmpty()) {
+                throw new Fault("a put arrived too late");
+              }
+              return isYes(reply);
+            });
+  }
+
+  @Override
+  public CompletableFuture<Long> token(String tag) {
+    return get(tag, 0).thenApply(RedisStore::parseToken);
+  }
+
+  @Override
+  public CompletableFuture<Long> keepToken(String tag, long millis) {
+    String fresh = HexFormat.of().toHexDigits(Randoms.next() | 1, TOKEN_DIGITS);
+    return router
+        .submit(Request.script(tag, Script.TOKEN, List.of(context.key(tag)), fresh, millis).guard())
+        .list()
+        .thenApply(reply -> parseToken((byte[]) reply.get(0)));
+  }
+
+  @Override
+  public CompletableFuture<Void> invalidate(List<String> names) {
+    return onLoop(() -> invalidations.invalidate(names));
+  }
+
+  @Override
+  public CompletableFuture<Boolean> catchUp(String name, Session session) {
+    return onLoop(
+            () -> {
+              Link link = router.link(name);
+              return link == null ? completedFuture(false) : link.catchUp(session);
+            })
+        .thenApply(Boolean.TRUE::equals);
+  }
+
+  @Override
+  public boolean isPending(String name) {
+    return invalidations.backlog().covers(name);
+  }
+
+  @Override
+  public long pending(String cacheTag) {
+    return invalidations.backlog().size(cacheTag);
+  }
+
+  @Override
+  public NodeStatus status(long nearBytes, long nearMemory) {
+    List<Link> links = router.links();
+    int primaries = Math.max(1, links.size());
+    int down = primaries - (int) links.stream().filter(link -> link.session().isUp()).count();
+    long age =
+        links.stream()
+            .mapToLong(Link::heartbeatAge)
+            .max()
+            .orElse(context.time().real() - createdAt);
+    return new NodeStatus(
+        router.mode(),
+        primaries,
+        down,
+        down == 0 ? null : router.problem(),
+        Duration.ofNanos(age),
+        invalidations.pending(),
+        nearBytes,
+        nearMemory);
+  }
+
+  @Override
+  public AuditReport audit(int maxKeys) {
+    List<StatefulRedisConnection<byte[], byte[]>> connections = new ArrayList<>();
+    try {
+      if (router.links().isEmpty()) {
+        throw Fault.DOWN;
+      }
+      for (Link link : router.links()) {
+        connections.add(context.client().connect(link.shard().uri()).join());
+      }
+      var primaries = connections.stream().map(StatefulRedisConnection::sync).toList();
+      return Audit.run(primaries, context.prefix(), maxKeys);
+    } catch (Fault | CompletionException e) {
+      throw new IllegalStateException("Cannot audit Redis: " + Fault.of(e).explain() + ".");
+    } finally {
+      connections.forEach(StatefulRedisConnection::closeAsync);
+    }
+  }
+
+  @Override
+  public void close() {
+    // The loop goes on reconnecting and delivering meanwhile.
+    long giveUpAt =
+        context.time().real() + context.client().patience().plus(context.timeout()).toNanos();
+    while (invalidations.pending() > 0 && context.time().real() < giveUpAt) {
+      LockSupport.parkNanos(10 * Time.MILLI);
+    }
+    CompletableFuture.runAsync(router::close, context.client().loop).join();
+    if (invalidations.pending() > 0) {
+      log.warn(
+          "Closing with {} invalidations that Redis never took. Other nodes may serve those entries"
+              + " until their TTL.",
+          invalidations.pending());
+    }
+    context.client().close();
+  }
+
+  /** Sends a write that invalidates, and notes it in the journal as Redis acknowledges it. */
+  private CompletableFuture<List<?>> change(Request request) {
+    // Attached before the request is sent, so that it runs on the loop.
+    CompletableFuture<List<?>> noted =
+        request
+            .list()
+            .thenApply(
+                reply -> {
+                  if (request.script == Script.FILL || (!reply.isEmpty() && isYes(reply))) {
+                    invalidations.journal().add(request.name);
+                  }
+                  return reply;
+                });
+    router.submit(request.guard());
+    return noted;
+  }
+
+  /** Completes with null if the loop has stopped. */
+  private <T> CompletableFuture<T> onLoop(Supplier<CompletableFuture<T>> work) {
+    Client client = context.client();
+    if (client.loop.inEventLoop()) {
+      return work.get();
+    }
+    CompletableFuture<CompletableFuture<T>> started = new CompletableFuture<>();
+    return client.execute(() -> started.complete(work.get()))
+        ? started.thenCompose(result -> result)
+        : completedFuture(null);
+  }
+
+  private CompletableFuture<Boolean> ask(Request request) {
+    return router.submit(request).thenApply(reply -> isYes((List<?>) reply));
+  }
+
+  private List<String> entryAndLease(String name) {
+    String key = context.key(name);
+    return List.of(key, key + Names.LEASE);
+  }
+
+  private List<String> leaseKey(String name) {
+    return List.of(context.key(name) + Names.LEASE);
+  }
+
+  private static boolean isYes(List<?> reply) {
+    return (Long) reply.get(0) == 1;
+  }
+
+  private static long parseToken(byte @Nullable [] text) {
+    if (text == null || text.length != TOKEN_DIGITS) {
+      return 0;
+    }
+    try {
+      return HexFormat.fromHexDigitsToLong(Request.text(text));
+    } catch (IllegalArgumentException foreign) {
+      return 0;
+    }
+  }
+}

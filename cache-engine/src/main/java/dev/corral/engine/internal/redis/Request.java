@@ -1,0 +1,64 @@
+package dev.corral.engine.internal.redis;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.lettuce.core.protocol.CommandType;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
+
+/** One command and, as a future, its reply: bytes or null, a number, or a script's list. */
+final class Request extends CompletableFuture<@Nullable Object> {
+  /** The name that picks the primary. */
+  final String name;
+
+  final CommandType command;
+  final @Nullable Script script;
+
+  /** Bytes, strings and numbers. For a script they begin with the number of keys. */
+  final List<?> arguments;
+
+  /** Whether it is refused while an invalidation of its name is pending. */
+  boolean guarded;
+
+  /** Until when it might take effect even though its connection has failed. */
+  long harmfulUntil;
+
+  boolean asking;
+  int redirects;
+
+  private Request(String name, CommandType command, @Nullable Script script, List<?> arguments) {
+    this.name = name;
+    this.command = command;
+    this.script = script;
+    this.arguments = arguments;
+  }
+
+  static Request command(String name, CommandType command, Object... arguments) {
+    return new Request(name, command, null, List.of(arguments));
+  }
+
+  static Request script(String name, Script script, List<String> keys, Object... arguments) {
+    List<Object> all = new ArrayList<>(1 + keys.size() + arguments.length);
+    all.add(keys.size());
+    all.addAll(keys);
+    Collections.addAll(all, arguments);
+    return new Request(name, CommandType.EVALSHA, script, all);
+  }
+
+  Request guard() {
+    guarded = true;
+    return this;
+  }
+
+  /** The reply of a script. */
+  CompletableFuture<List<?>> list() {
+    return thenApply(reply -> (List<?>) reply);
+  }
+
+  static String text(Object bytes) {
+    return new String((byte[]) bytes, UTF_8);
+  }
+}

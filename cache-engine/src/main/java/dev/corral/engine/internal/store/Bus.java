@@ -1,0 +1,46 @@
+package dev.corral.engine.internal.store;
+
+import dev.corral.monitor.AuditReport;
+import dev.corral.monitor.NodeStatus;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+
+/** Carries invalidations between nodes. Its futures complete on a thread that must not block. */
+public interface Bus extends AutoCloseable {
+
+  /** Hears what has changed. It must be quick, and run no users' code. */
+  interface Listener {
+    /** Another node invalidated the name, or this one delivered it late. */
+    void invalidated(String name, boolean byOtherNode);
+
+    void leaseEnded(String name, Message.Kind how);
+  }
+
+  /** Connects, waiting for the first attempt. */
+  void start(Listener listener);
+
+  /** The present session with the primary that holds the name. */
+  Session session(String name);
+
+  /** The present sessions, one for each primary. */
+  List<Session> sessions();
+
+  /** Evicts entries and tags. Completes once Redis or the backlog has them, and never fails. */
+  CompletableFuture<Void> invalidate(List<String> names);
+
+  /** True once all that the name's primary published before now has been heard in this session. */
+  CompletableFuture<Boolean> catchUp(String name, Session session);
+
+  /** Whether an invalidation of this name has yet to be delivered. */
+  boolean isPending(String name);
+
+  /** How many invalidations under a cache's own tag have yet to be delivered. */
+  long pending(String cacheTag);
+
+  NodeStatus status(long nearBytes, long nearMemory);
+
+  AuditReport audit(int maxKeys);
+
+  @Override
+  void close();
+}

@@ -1,0 +1,67 @@
+package dev.corral.engine.internal.store;
+
+/**
+ * An unbroken stretch of hearing one primary's invalidations.
+ *
+ * <p><b>Trust.</b> Redis delivers to a subscriber in order, so a heartbeat that comes back proves
+ * that every invalidation made before it was sent has arrived. What was read during a session may
+ * therefore be served until {@code maxStaleness} after the last such heartbeat was sent. A gap ends
+ * the session for good: its trust runs out, and the next one vouches only for what is read anew.
+ */
+public final class Session {
+  private final boolean up;
+  private final long startedAt;
+  private final ServerClock clock;
+  private volatile long trustedUntil;
+  private volatile boolean ended;
+
+  private Session(boolean up, long startedAt, ServerClock clock) {
+    this.up = up;
+    this.startedAt = startedAt;
+    this.clock = clock;
+  }
+
+  public static Session up(long startedAt, long trustedUntil, ServerClock clock) {
+    Session session = new Session(true, startedAt, clock);
+    session.trustedUntil = trustedUntil;
+    return session;
+  }
+
+  /** Stands for a primary that cannot be reached. It is never trusted. */
+  public static Session down(ServerClock clock) {
+    return new Session(false, Long.MAX_VALUE, clock);
+  }
+
+  public boolean isUp() {
+    return up;
+  }
+
+  public boolean hasEnded() {
+    return ended;
+  }
+
+  /** Whether it was already listening at that moment. */
+  public boolean covers(long moment) {
+    return startedAt <= moment;
+  }
+
+  public boolean isTrusted(long now) {
+    return now < trustedUntil;
+  }
+
+  public long trustedUntil() {
+    return trustedUntil;
+  }
+
+  public ServerClock clock() {
+    return clock;
+  }
+
+  public void trustUntil(long moment) {
+    trustedUntil = moment;
+  }
+
+  public void end() {
+    ended = true;
+  }
+}

@@ -1,0 +1,159 @@
+package dev.corral.engine.internal.support;
+
+import java.util.List;
+import java.util.concurrent.Executor;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.ForkJoinPool;
+import java.util.concurrent.ForkJoinWorkerThread;
+import java.util.concurrent.RejectedExecutionException;
+import java.util.concurrent.ScheduledThreadPoolExecutor;
+import java.util.concurrent.Semaphore;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicInteger;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** A manager's threads, apart from the one that talks to Redis. All start on demand. */
+public final class Threads implements AutoCloseable {
+  /** Starts the name of each thread that must never run users' code. */
+  public static final String RESERVED = "corral-core-";
+
+  private static final Logger log = LoggerFactory.getLogger(Threads.class);
+  private static final int BACKGROUND_THREADS = 16;
+  private static final int BACKGROUND_TASKS = 1024;
+
+  private final @Nullable Executor supplied;
+  private final @Nullable ClassLoader loader = Thread.currentThread().getContextClassLoader();
+  // Far more than the cores, since callbacks and loaders may block.
+  private final ForkJoinPool steps =
+      pool("corral-async-", Math.max(64, 4 * Runtime.getRuntime().availableProcessors()));
+  private final ForkJoinPool background = pool("corral-background-", BACKGROUND_THREADS);
+  private final Semaphore backgroundRoom = new Semaphore(BACKGROUND_TASKS);
+  private final ScheduledThreadPoolExecutor timer =
+      new ScheduledThreadPoolExecutor(
+          1,
+          task -> {
+            Thread thread = new Thread(task, RESERVED + "timer");
+            thread.setDaemon(true);
+            return thread;
+          });
+
+  public Threads(@Nullable Executor supplied) {
+    this.supplied = supplied;
+  }
+
+  /** Runs a step of an asynchronous call. Never refuses, since a step may have a lease to free. */
+  public void step(Runnable task) {
+    if (!offerToSupplied(task, steps)) {
+      own(task);
+    }
+  }
+
+  /** Runs a task that may wait for steps, and so must not take a supplied executor's threads. */
+  public void own(Runnable task) {
+    try {
+      steps.execute(task);
+    } catch (RejectedExecutionException closed) {
+      task.run();
+    }
+  }
+
+  /** Runs a task that can be done without, or returns false if too many are waiting. */
+  public boolean background(Runnable task) {
+    if (!backgroundRoom.tryAcquire()) {
+      return false;
+    }
+    Runnable counted =
+        () -> {
+          try {
+            task.run();
+          } finally {
+            backgroundRoom.release();
+          }
+        };
+    try {
+      if (!offerToSupplied(counted, background)) {
+        background.execute(counted);
+      }
+      return true;
+    } catch (RejectedExecutionException closed) {
+      return false;
+    }
+  }
+
+  /** Repeats a short chore until the manager closes. */
+  public void every(long nanos, Runnable chore) {
+    timer.scheduleWithFixedDelay(guarded(chore), nanos, nanos, TimeUnit.NANOSECONDS);
+  }
+
+  /** Runs a short chore later, or returns false if the manager has closed. */
+  public boolean after(long nanos, Runnable chore) {
+    try {
+      timer.schedule(guarded(chore), nanos, TimeUnit.NANOSECONDS);
+      return true;
+    } catch (RejectedExecutionException closed) {
+      return false;
+    }
+  }
+
+  /** Interrupts background loads, and lets the steps of calls under way finish. */
+  @Override
+  public void close() {
+    timer.shutdownNow();
+    background.shutdownNow();
+    steps.shutdown();
+    try {
+      for (ExecutorService pool : List.of(timer, background, steps)) {
+        pool.awaitTermination(1, TimeUnit.SECONDS);
+      }
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+    }
+  }
+
+  private boolean offerToSupplied(Runnable task, Executor instead) {
+    if (supplied == null) {
+      return false;
+    }
+    try {
+      supplied.execute(
+          () -> {
+            // A direct or caller-runs executor would put users' code on the submitting thread.
+            if (Thread.currentThread().getName().startsWith(RESERVED) && !steps.isShutdown()) {
+              instead.execute(task);
+            } else {
+              task.run();
+            }
+          });
+      return true;
+    } catch (RejectedExecutionException full) {
+      return false;
+    }
+  }
+
+  // An escaping exception would silently end a repeating chore.
+  private static Runnable guarded(Runnable chore) {
+    return () -> {
+      try {
+        chore.run();
+      } catch (RuntimeException | Error e) {
+        log.error("Housekeeping failed, and will be tried again.", e);
+      }
+    };
+  }
+
+  private ForkJoinPool pool(String name, int threads) {
+    AtomicInteger number = new AtomicInteger();
+    return new ForkJoinPool(
+        threads,
+        pool -> {
+          ForkJoinWorkerThread thread = new ForkJoinWorkerThread(pool) {};
+          thread.setName(name + number.incrementAndGet());
+          thread.setContextClassLoader(loader);
+          return thread;
+        },
+        null,
+        true);
+  }
+}

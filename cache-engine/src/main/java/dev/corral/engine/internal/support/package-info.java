@@ -1,0 +1,5 @@
+/** Time, threads, counters and listeners. */
+@NullMarked
+package dev.corral.engine.internal.support;
+
+import org.jspecify.annotations.NullMarked;
