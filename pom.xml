@@ -16,6 +16,7 @@
     <module>cache-engine</module>
     <module>cache-metrics</module>
     <module>cache-spring</module>
+    <module>checker</module>
     <module>examples/demo</module>
   </modules>
 

@@ -1,0 +1,195 @@
+package dev.corral.checker;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.corral.testing.RedisServer;
+import java.time.Duration;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
+import java.util.Queue;
+import java.util.Random;
+import java.util.TreeMap;
+import java.util.function.Consumer;
+
+/**
+ * Injects faults in rounds: the links of up to three nodes fail, every other time together with
+ * Redis itself, and then all is mended. Faults are dealt like cards, so a short run meets each.
+ */
+final class Nemesis {
+  private static final Duration LONGEST_RECOVERY = Duration.ofSeconds(20);
+
+  // Any longer, and Sentinel or Cluster would begin a failover of its own.
+  private static final long LONGEST_REPLICATED_FREEZE_MILLIS = 500;
+
+  private final Deployment redis;
+  private final List<Node> nodes;
+  private final Oracle oracle;
+  private final Timing timing;
+  private final History history;
+  private final Random random;
+  private final Map<String, Consumer<Nemesis>> serverFaults;
+  private final Queue<String> serverDeck = new ArrayDeque<>();
+  private final Queue<LinkFault> linkDeck = new ArrayDeque<>();
+  private final Map<String, Integer> injected = new TreeMap<>();
+  private long redisChangedAt;
+  private int rounds;
+
+  Nemesis(
+      Deployment redis,
+      List<Node> nodes,
+      Oracle oracle,
+      Timing timing,
+      History history,
+      long seed) {
+    this.redis = redis;
+    this.nodes = nodes;
+    this.oracle = oracle;
+    this.timing = timing;
+    this.history = history;
+    random = new Random(seed);
+    serverFaults = new TreeMap<>(redis.faults());
+    serverFaults.put("freeze", Nemesis::freeze);
+  }
+
+  /** How often each fault has been injected. */
+  Map<String, Integer> injected() {
+    return Collections.unmodifiableMap(injected);
+  }
+
+  int faults() {
+    return injected.values().stream().mapToInt(Integer::intValue).sum();
+  }
+
+  /** Returns with every node using Redis again, unless that is a violation. */
+  void round() {
+    List<Node> victims = shuffled(nodes).subList(0, 2 + random.nextInt(2));
+    victims.forEach(this::breakLink);
+    rounds++;
+    if (rounds % 2 == 0) {
+      String fault = deal(serverDeck, serverFaults.keySet());
+      count(fault, fault);
+      requireNonNull(serverFaults.get(fault)).accept(this);
+      watch(timing.bounds(random.nextDouble()));
+    } else {
+      watch(timing.bounds(0.5 + 2 * random.nextDouble()));
+    }
+    redis.servers().forEach(server -> server.proxy().restore());
+    note("all links are restored");
+    awaitRecovery();
+    redis.repair();
+    // What a fault left behind shows only when the bound has passed.
+    watch(timing.bounds(1.3));
+  }
+
+  private void breakLink(Node node) {
+    LinkFault fault = deal(linkDeck, List.of(LinkFault.values()));
+    Duration delay = Duration.ofNanos(random.nextLong(timing.redisTimeout().toNanos()));
+    boolean everywhere = random.nextBoolean();
+    List<RedisServer> servers = everywhere ? redis.servers() : List.of(anyOf(redis.primaries()));
+    count(fault.label(), node.name + ": " + fault.label() + " to " + servers);
+    servers.forEach(server -> fault.inject(server.proxy().ofUser(node.name), delay));
+  }
+
+  private void freeze() {
+    RedisServer primary = anyOf(redis.primaries());
+    primary.freeze();
+    note(primary + " is frozen");
+    if (redis.servers().size() == 1) {
+      Pause.nanos(timing.bounds(0.5 + 2 * random.nextDouble()));
+    } else {
+      Pause.millis(LONGEST_REPLICATED_FREEZE_MILLIS);
+    }
+    primary.thaw();
+    note(primary + " goes on");
+  }
+
+  /** Kills a primary whose last writes have not reached its replica. */
+  void crashAheadOfReplica(RedisServer primary) {
+    primary.proxy().replication().hold();
+    note("the replica of " + primary + " lags");
+    linger();
+    primary.kill();
+    primary.proxy().disconnect();
+    note(primary + " is killed");
+  }
+
+  /** Runs a step after which Redis may lack invalidations that it had acknowledged. */
+  void goBackInTime(Runnable step) {
+    nodes.forEach(node -> oracle.ledger(node.index).undo());
+    step.run();
+    redisChangedAt = System.nanoTime();
+    note("Redis serves again, from " + redis.primaries());
+  }
+
+  /** Lets the workload run on for part of a bound. */
+  void linger() {
+    Pause.nanos(timing.bounds(0.2 + 0.6 * random.nextDouble()));
+  }
+
+  void note(String text) {
+    history.note(text);
+  }
+
+  /** Takes one number from the seed whatever the list's length, so later choices stay the same. */
+  <T> T anyOf(List<T> items) {
+    return items.get((int) (random.nextDouble() * items.size()));
+  }
+
+  private void watch(long nanos) {
+    long start = System.nanoTime();
+    do {
+      noteRedeliveries();
+      Pause.millis(2);
+    } while (System.nanoTime() - start < nanos);
+  }
+
+  private void noteRedeliveries() {
+    for (Node node : nodes) {
+      Ledger ledger = oracle.ledger(node.index);
+      if (ledger.isUndone() && node.hasCaughtUpSince(redisChangedAt)) {
+        ledger.redelivered(System.nanoTime());
+        note(node.name + " has delivered again");
+      }
+    }
+  }
+
+  private void awaitRecovery() {
+    long mendedAt = System.nanoTime();
+    for (Node node : nodes) {
+      while (!node.hasCaughtUpSince(mendedAt) || oracle.ledger(node.index).isUndone()) {
+        if (System.nanoTime() - mendedAt > LONGEST_RECOVERY.toNanos()) {
+          history.violation(
+              "Invalidations are delivered afterwards",
+              List.of(
+                  new History.Event(mendedAt, "nothing is wrong with Redis or the links"),
+                  new History.Event(System.nanoTime(), node.name + " is at " + node.status())));
+          return;
+        }
+        watch(0);
+      }
+    }
+    note("all nodes use Redis");
+  }
+
+  private void count(String fault, String text) {
+    injected.merge(fault, 1, Integer::sum);
+    note(text);
+  }
+
+  private <T> T deal(Queue<T> deck, Collection<T> cards) {
+    if (deck.isEmpty()) {
+      deck.addAll(shuffled(cards));
+    }
+    return deck.remove();
+  }
+
+  private <T> List<T> shuffled(Collection<T> items) {
+    List<T> list = new ArrayList<>(items);
+    Collections.shuffle(list, random);
+    return list;
+  }
+}

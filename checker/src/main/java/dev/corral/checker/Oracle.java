@@ -1,0 +1,113 @@
+package dev.corral.checker;
+
+import dev.corral.checker.History.Event;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.atomic.LongAdder;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/** Judges each result by the invalidations that bound its node when the call began. */
+final class Oracle {
+  // The TTL starts somewhere between the loader's return and the store, which cannot be seen.
+  private static final Duration STORE_ALLOWANCE = Duration.ofSeconds(1);
+
+  private final List<Ledger> ledgers;
+  private final Source source;
+  private final History history;
+  private final long longestLife;
+  private final LongAdder excused = new LongAdder();
+
+  Oracle(Source source, Timing timing, History history) {
+    this.source = source;
+    this.history = history;
+    long now = System.nanoTime();
+    ledgers = IntStream.range(0, Node.COUNT).mapToObj(n -> new Ledger(n, timing, now)).toList();
+    longestLife = timing.ttl().plus(STORE_ALLOWANCE).toNanos();
+  }
+
+  Ledger ledger(int node) {
+    return ledgers.get(node);
+  }
+
+  /** Old results that only the limit on a Redis that went back in time allowed. */
+  long excused() {
+    return excused.sum();
+  }
+
+  /** Call before the read starts. */
+  Read begin(int node, String call, int cell) {
+    return new Read(node, call, cell);
+  }
+
+  /** One key's part in a call that reads. */
+  final class Read {
+    private final Invalidation[] binding = new Invalidation[Node.COUNT];
+    private final int node;
+    private final String call;
+    private final int cell;
+    private final long startedAt;
+
+    private Read(int node, String call, int cell) {
+      this.node = node;
+      this.call = call;
+      this.cell = cell;
+      for (int origin = 0; origin < Node.COUNT; origin++) {
+        binding[origin] = ledger(origin).binding(cell, origin == node);
+      }
+      startedAt = System.nanoTime();
+    }
+
+    /** Null means that the row does not exist. */
+    void returned(@Nullable Row row) {
+      if (row != null && (row.cell() != cell || row.version() > source.version(cell))) {
+        history.violation("What went in comes out", events(row));
+        return;
+      }
+      if (row != null && startedAt - row.givenAt() > longestLife) {
+        history.violation("The TTL is a ceiling", events(row));
+        return;
+      }
+      long version = row == null ? source.lastDeletion(cell) : row.version();
+      boolean old = false;
+      for (Invalidation missed : binding) {
+        if (version < missed.version()) {
+          old = true;
+          if (missed.node() == node || !ledger(missed.node()).excuses(missed, startedAt)) {
+            report(row, missed);
+            return;
+          }
+        }
+      }
+      if (old) {
+        excused.increment();
+      }
+    }
+
+    private void report(@Nullable Row row, Invalidation missed) {
+      List<Event> events = events(row);
+      String what = Node.name(missed.node()) + "'s " + missed.call();
+      events.add(new Event(missed.startedAt(), what + " starts, for version " + missed.version()));
+      events.add(new Event(missed.returnedAt(), what + " returns"));
+      if (missed.node() != node) {
+        events.add(new Event(missed.takenAt(), Node.name(missed.node()) + " has nothing pending"));
+      }
+      history.violation(missed.node() == node ? "Eviction wins" : "Bounded staleness", events);
+    }
+
+    private List<Event> events(@Nullable Row row) {
+      List<Event> events = new ArrayList<>();
+      String result = "\"does not exist\", last true of version " + source.lastDeletion(cell);
+      if (row != null) {
+        result = "version " + row.version() + " of " + Cells.name(row.cell());
+        events.add(new Event(row.readAt(), row.writer() + " reads " + result));
+        events.add(new Event(row.givenAt(), row.writer() + " hands it to the cache"));
+      }
+      String what = Node.name(node) + "'s " + call + " of " + Cells.name(cell);
+      events.add(new Event(startedAt, what + " starts"));
+      events.add(new Event(System.nanoTime(), what + " returns " + result));
+      return events;
+    }
+  }
+}

@@ -1,0 +1,79 @@
+package dev.corral.checker;
+
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.Callable;
+import java.util.concurrent.ThreadLocalRandom;
+import picocli.CommandLine;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+
+/** The checker's command line. */
+@Command(
+    name = "scripts/soak",
+    sortOptions = false,
+    showDefaultValues = true,
+    exitCodeOnExecutionException = 3,
+    description = "Checks Corral's promises under load and faults, on servers that it starts.",
+    exitCodeListHeading = "Exit codes:%n",
+    exitCodeList = {"0:no violation", "1:a violation", "2:bad arguments", "3:the run broke down"})
+public final class Soak implements Callable<Integer> {
+  @Option(names = "--topology", split = ",", paramLabel = "NAME", description = "Which to run.")
+  List<Topology> topologies = new ArrayList<>(List.of(Topology.values()));
+
+  @Option(names = "--operations", paramLabel = "N", description = "At least so many in all.")
+  long operations = 100_000_000;
+
+  @Option(names = "--faults", paramLabel = "N", description = "At least so many in all.")
+  int faults = 300;
+
+  @Option(names = "--seed", paramLabel = "N", description = "Fixes the calls and the faults.")
+  long seed = ThreadLocalRandom.current().nextInt(Integer.MAX_VALUE);
+
+  @Option(
+      names = "--default-timing",
+      description = "Use Corral's default timeouts and bounds, with faults four times as long.")
+  boolean defaultTiming;
+
+  @Option(
+      names = {"-h", "--help"},
+      usageHelp = true,
+      description = "Show this help.")
+  boolean help;
+
+  private Soak() {}
+
+  public static void main(String[] args) {
+    System.exit(
+        new CommandLine(new Soak()).setCaseInsensitiveEnumValuesAllowed(true).execute(args));
+  }
+
+  @Override
+  public Integer call() {
+    if (operations < 0 || faults < 1) {
+      System.err.println("Give --faults of 1 or more, and --operations of 0 or more.");
+      return CommandLine.ExitCode.USAGE;
+    }
+    Timing timing = defaultTiming ? Timing.DEFAULT : Timing.QUICK;
+    System.out.println("Seed " + seed + ", " + Node.COUNT + " nodes, " + timing);
+    int parts = topologies.size();
+    long operationsEach = -Math.floorDiv(-operations, parts);
+    int faultsEach = -Math.floorDiv(-faults, parts);
+    List<Report> reports = new ArrayList<>();
+    for (Topology topology : topologies) {
+      Report report = new Checker(topology, seed, timing, operationsEach, faultsEach).run();
+      System.out.println("\n" + report);
+      reports.add(report);
+    }
+    long violations = reports.stream().mapToLong(Report::violations).sum();
+    System.out.println(
+        Report.summary(
+            "\ntotal",
+            reports.stream().mapToLong(Report::operations).sum(),
+            reports.stream().mapToInt(Report::faults).sum(),
+            violations,
+            reports.stream().map(Report::took).reduce(Duration.ZERO, Duration::plus)));
+    return violations == 0 ? 0 : 1;
+  }
+}
