@@ -11,19 +11,6 @@
   <artifactId>cache-engine</artifactId>
   <description>The cache: read path, near tier, Redis store and codec.</description>
 
-  <!-- jqwik would bring an older JUnit Platform than Jupiter needs. -->
-  <dependencyManagement>
-    <dependencies>
-      <dependency>
-        <groupId>org.junit</groupId>
-        <artifactId>junit-bom</artifactId>
-        <version>${junit.version}</version>
-        <type>pom</type>
-        <scope>import</scope>
-      </dependency>
-    </dependencies>
-  </dependencyManagement>
-
   <dependencies>
     <dependency>
       <groupId>dev.corral</groupId>

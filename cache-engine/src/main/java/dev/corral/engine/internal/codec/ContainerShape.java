@@ -9,8 +9,10 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.PriorityQueue;
+import java.util.Set;
 import java.util.SortedMap;
 import java.util.SortedSet;
+import java.util.Spliterator;
 import java.util.function.Function;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -25,7 +27,7 @@ class ContainerShape extends Shape.Composite {
     PROBED(true, 2),
     HASHED(true, 10),
     ORDERED(true, 12),
-    SORTED(true, 10);
+    SORTED(true, 11);
 
     final boolean keyed;
     final int references;
@@ -41,7 +43,7 @@ class ContainerShape extends Shape.Composite {
   private final boolean built;
 
   /**
-   * A sorted container's first part is its comparator.
+   * The first part of a container that is or may be sorted is its comparator.
    *
    * @param built whether {@code factory} takes all the parts, or makes an empty container
    */
@@ -80,9 +82,18 @@ class ContainerShape extends Shape.Composite {
     if (value instanceof SortedMap<?, ?> map) {
       return map.comparator();
     }
-    return value instanceof SortedSet<?> set
-        ? set.comparator()
-        : ((PriorityQueue<?>) value).comparator();
+    if (value instanceof SortedSet<?> set) {
+      return set.comparator();
+    } else if (value instanceof PriorityQueue<?> queue) {
+      return queue.comparator();
+    }
+    // A wrapper hides that it is sorted, but its spliterator is the backing collection's.
+    Spliterator<?> keys =
+        (value instanceof Map<?, ?> map ? map.keySet() : (Set<?>) value).spliterator();
+    if (!keys.hasCharacteristics(Spliterator.SORTED)) {
+      return null;
+    }
+    return keys.getComparator() == null ? Comparator.naturalOrder() : keys.getComparator();
   }
 
   /** A collection's elements, or a map's keys and values in turn. */

@@ -70,8 +70,8 @@ final class Containers {
     mutable("linkedSet", Layout.ORDERED, LinkedHashSet::new);
     mutable("linkedMap", Layout.ORDERED, LinkedHashMap::new);
 
-    mutable("syncSet", Layout.ORDERED, () -> Collections.synchronizedSet(new LinkedHashSet<>()));
-    mutable("syncMap", Layout.ORDERED, () -> Collections.synchronizedMap(new LinkedHashMap<>()));
+    sorted("syncSet", order -> Collections.synchronizedSet(backingSet(order)));
+    sorted("syncMap", order -> Collections.synchronizedMap(backingMap(order)));
     sorted("treeSet", TreeSet::new);
     sorted("treeMap", TreeMap::new);
     sorted("skipListSet", ConcurrentSkipListSet::new);
@@ -106,9 +106,12 @@ final class Containers {
         parts -> Collections.unmodifiableList(new LinkedList<>(Arrays.asList(parts))));
     view(
         "readOnlySet",
-        Layout.ORDERED,
-        parts -> Collections.unmodifiableSet(ContainerShape.fill(new LinkedHashSet<>(), parts, 0)));
-    view("readOnlyMap", Layout.ORDERED, parts -> Collections.unmodifiableMap(linkedMap(parts)));
+        Layout.SORTED,
+        parts -> Collections.unmodifiableSet(ContainerShape.fill(backingSet(parts[0]), parts, 1)));
+    view(
+        "readOnlyMap",
+        Layout.SORTED,
+        parts -> Collections.unmodifiableMap(ContainerShape.fill(backingMap(parts[0]), parts, 1)));
     view(
         "readOnlySortedSet",
         Layout.SORTED,
@@ -248,6 +251,14 @@ final class Containers {
             immutable,
             v -> new Object[] {((Map.Entry<?, ?>) v).getKey(), ((Map.Entry<?, ?>) v).getValue()},
             build));
+  }
+
+  private static Set<Object> backingSet(@Nullable Object order) {
+    return order == null ? new LinkedHashSet<>() : new TreeSet<>((Comparator<Object>) order);
+  }
+
+  private static Map<Object, Object> backingMap(@Nullable Object order) {
+    return order == null ? new LinkedHashMap<>() : new TreeMap<>((Comparator<Object>) order);
   }
 
   private static Map<Object, Object> linkedMap(Object[] parts) {

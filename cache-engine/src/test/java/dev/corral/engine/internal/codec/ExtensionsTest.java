@@ -10,6 +10,7 @@ import static dev.corral.engine.internal.codec.Trips.remote;
 import static dev.corral.engine.internal.codec.Trips.text;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.fasterxml.jackson.annotation.JsonProperty;
 import dev.corral.Codec;
 import dev.corral.TypeRef;
 import dev.corral.engine.internal.codec.Samples.Box;
@@ -74,6 +75,21 @@ class ExtensionsTest {
       assertThat(get(format(paths, type, true), format(paths, type, true).pack(box).payload()))
           .isEqualTo(box);
     }
+  }
+
+  abstract static class CardMixIn {
+    @JsonProperty("pan")
+    abstract String number();
+  }
+
+  @Test
+  void aMixInTakesItsTypeOver() {
+    ValueFormat format =
+        format(
+            new SimpleModule().setMixInAnnotation(Card.class, CardMixIn.class), Card.class, true);
+    Payload payload = format.pack(new Card("1")).payload();
+    assertThat(text(payload)).isEqualTo("[{\"pan\":\"1\"}]");
+    assertThat(get(format, payload)).isEqualTo(new Card("1"));
   }
 
   @Test

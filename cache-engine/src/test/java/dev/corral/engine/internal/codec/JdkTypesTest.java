@@ -242,6 +242,24 @@ class JdkTypesTest {
   }
 
   @Test
+  void aWrapperKeepsTheComparatorThatItHides() {
+    Map<String, Integer> headers = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
+    headers.put("Age", 1);
+    for (Map<String, Integer> map :
+        List.of(Collections.unmodifiableMap(headers), Collections.synchronizedMap(headers))) {
+      assertThat(hits(map, Object.class))
+          .allMatch(hit -> hit.getClass() == map.getClass() && hit.containsKey("AGE"));
+      assertThat(hits(map.keySet(), Object.class)).allMatch(hit -> hit.contains("AGE"));
+    }
+    assertThat(hits(Collections.synchronizedSet(new TreeSet<>(Set.of(2))), Object.class))
+        .allSatisfy(
+            hit -> {
+              hit.add(1);
+              assertThat(hit).containsExactly(1, 2);
+            });
+  }
+
+  @Test
   void aLambdaComparatorStaysInTheProcess() {
     SortedSet<String> byLength = new TreeSet<>(Comparator.comparing(String::length).reversed());
     byLength.addAll(List.of("ccc", "z"));
