@@ -58,7 +58,7 @@ public final class Audit {
    * Examines up to {@code maxKeys} of the keys that begin with {@code prefix}. A fault of Redis
    * becomes a finding.
    *
-   * @param primaries a connection to each primary; none without Redis
+   * @param primaries a connection to each primary
    */
   public static AuditReport run(
       List<RedisCommands<byte[], byte[]>> primaries, String prefix, int maxKeys) {
@@ -71,11 +71,6 @@ public final class Audit {
   }
 
   private AuditReport survey(List<RedisCommands<byte[], byte[]>> primaries) {
-    if (primaries.isEmpty()) {
-      stopped(
-          "There is no Redis to examine.",
-          "Without Redis, watch the expiry forecast and near memory instead.");
-    }
     Queue<Scan> scans = new ArrayDeque<>();
     for (RedisCommands<byte[], byte[]> redis : primaries) {
       try {

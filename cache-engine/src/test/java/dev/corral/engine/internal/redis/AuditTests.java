@@ -157,8 +157,7 @@ class AuditTests {
   }
 
   @Test
-  void saysWhenThereIsNoRedisAndRefusesABadLimit() {
-    assertThat(Audit.run(List.of(), "shop:", 10).toString()).contains("no Redis");
+  void refusesABadLimit() {
     assertThatIllegalArgumentException()
         .isThrownBy(() -> Audit.run(List.of(), "shop:", 0))
         .withMessageContaining("from 1 to 100000");

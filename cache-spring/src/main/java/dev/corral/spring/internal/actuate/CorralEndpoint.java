@@ -80,6 +80,8 @@ public final class CorralEndpoint {
     }
     try {
       return json(200, Views.audit(monitor.audit(maxKeys)));
+    } catch (IllegalStateException e) {
+      return error(503, String.valueOf(e.getMessage()));
     } finally {
       audits.release();
     }

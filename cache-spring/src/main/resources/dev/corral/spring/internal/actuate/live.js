@@ -141,7 +141,7 @@ function forecast() {
     'forecast',
     { incrs: [60, 180, 300], values: (_, ticks) => ticks.map(ahead) },
     { label: 'When', value: (_, x) => (x === null ? '' : ahead(x)) },
-    [['Due per interval', 'near', { paths: uPlot.paths.bars({ align: 1, size: [0.85] }), fill: colour('near'), width: 0 }]]);
+    [['Due in each 10 s', 'near', { paths: uPlot.paths.bars({ align: 1, size: [0.85] }), fill: colour('near'), width: 0 }]]);
   return () => {
     const due = [];
     for (const cache of latest.caches.filter(({ name }) => !scope || name === scope)) {
@@ -156,7 +156,7 @@ const charts = [
   history('tiers', [
     ['In process', 'near', ['corral.hits.near']],
     ['Redis', 'shared', ['corral.hits.shared']],
-    ['Misses', 'loads', ['cache.gets.miss']],
+    ['Misses', 'misses', ['cache.gets.miss']],
   ]),
   forecast(),
 ];
@@ -182,8 +182,11 @@ function showNode({ status, node }) {
 }
 
 function showCaches() {
-  const cost = cache => recent(cache.name, ...LOAD_SECONDS);
-  const caches = latest.caches.toSorted((a, b) => cost(b) - cost(a));
+  // Rows keep their places while someone is aiming at them.
+  const places = [...$('caches').rows].map(row => row.firstChild.textContent);
+  const held = $('caches').matches(':hover, :has(:focus-visible)');
+  const rank = ({ name }) => (held ? places.indexOf(name) : -recent(name, ...LOAD_SECONDS));
+  const caches = latest.caches.toSorted((a, b) => rank(a) - rank(b));
   chosen ??= caches[0]?.name;
   draw('caches', caches.map(({ name }) => name), names => names.map(name => element('tr', {},
     element('td', {}, element('button', { onclick: () => choose(name) }, name)),
@@ -220,7 +223,8 @@ function show() {
 
   const cache = latest.caches.find(({ name }) => name === chosen);
   $('chosen').textContent = cache?.name ?? 'no cache yet';
-  draw('policy', Object.entries(cache?.policy ?? {}), terms);
+  draw('policy', Object.entries(cache?.policy ?? {}), policy => terms(policy.map(
+    ([setting, value]) => [setting, setting === 'maxValueSize' ? bytes(Number(value)) : value])));
   draw('hottest', cache?.hottestKeys ?? [], keys => (keys.length
     ? keys.map(key => element('button', { title: key, onclick: () => explain(key) }, key))
     : [element('span', { className: 'muted' }, 'No key has been read much lately.')]));
