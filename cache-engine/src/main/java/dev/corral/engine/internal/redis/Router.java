@@ -239,7 +239,8 @@ final class Router {
     public void refused(Request request, Fault fault) {
       String target = fault.redirection();
       if (target == null) {
-        if (!fault.is("TRYAGAIN")) {
+        // A heartbeat that is refused is reported as an outage.
+        if (!fault.is("TRYAGAIN") && request.script != Script.HEARTBEAT) {
           outages.refused(fault);
         }
         request.completeExceptionally(fault);

@@ -128,7 +128,7 @@ public record StoredEntry(
     return tags;
   }
 
-  private static int checksum(byte[] bytes) {
+  static int checksum(byte[] bytes) {
     CRC32C crc = new CRC32C();
     crc.update(bytes, 0, CHECKSUM_AT);
     crc.update(bytes, CHECKSUM_AT + 4, bytes.length - CHECKSUM_AT - 4);

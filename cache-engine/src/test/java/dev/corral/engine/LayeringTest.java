@@ -1,0 +1,72 @@
+package dev.corral.engine;
+
+import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
+import static com.tngtech.archunit.library.Architectures.layeredArchitecture;
+
+import com.tngtech.archunit.core.domain.JavaClasses;
+import com.tngtech.archunit.core.importer.ClassFileImporter;
+import com.tngtech.archunit.core.importer.ImportOption;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+class LayeringTest {
+  private static final JavaClasses ENGINE =
+      new ClassFileImporter()
+          .withImportOption(new ImportOption.DoNotIncludeTests())
+          .importPackages("dev.corral.engine");
+
+  @Test
+  void importsRunOneWay() {
+    var layers = layeredArchitecture().consideringOnlyDependenciesInLayers();
+    for (String name :
+        List.of("support", "codec", "spi", "store", "redis", "near", "read", "manager")) {
+      layers = layers.layer(name).definedBy("..internal." + name + "..");
+    }
+    layers
+        .whereLayer("support")
+        .mayNotAccessAnyLayer()
+        .whereLayer("codec")
+        .mayNotAccessAnyLayer()
+        .whereLayer("spi")
+        .mayNotAccessAnyLayer()
+        .whereLayer("store")
+        .mayOnlyAccessLayers("support", "codec")
+        .whereLayer("redis")
+        .mayOnlyAccessLayers("support", "store")
+        .whereLayer("near")
+        .mayOnlyAccessLayers("support", "codec", "store")
+        .whereLayer("read")
+        .mayOnlyAccessLayers("support", "codec", "spi", "store", "near")
+        .check(ENGINE);
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "io.lettuce,redis",
+    "io.netty,redis",
+    "com.github.benmanes,near",
+    "net.jpountz,codec"
+  })
+  void eachLibraryHasOneImporter(String library, String importer) {
+    noClasses()
+        .that()
+        .resideOutsideOfPackage("..internal." + importer + "..")
+        .should()
+        .dependOnClassesThat()
+        .resideInAPackage(library + "..")
+        .check(ENGINE);
+  }
+
+  @Test
+  void jacksonStaysInTheCodecButForTheModulesThatUsersPass() {
+    noClasses()
+        .that()
+        .resideOutsideOfPackage("..internal.codec..")
+        .should()
+        .dependOnClassesThat()
+        .haveNameMatching("tools\\.jackson\\.(?!databind\\.JacksonModule).*")
+        .check(ENGINE);
+  }
+}

@@ -1,0 +1,262 @@
+package dev.corral.engine.faults;
+
+import static dev.corral.engine.rig.Rig.await;
+import static dev.corral.engine.rig.Rig.never;
+import static dev.corral.engine.rig.Rig.range;
+import static dev.corral.engine.rig.Rig.result;
+import static dev.corral.engine.rig.Rig.spec;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.corral.Cache;
+import dev.corral.CacheManager;
+import dev.corral.CacheStats.Count;
+import dev.corral.Tiers;
+import dev.corral.engine.internal.manager.Probe;
+import dev.corral.engine.internal.store.Backlog;
+import dev.corral.engine.internal.store.Journal;
+import dev.corral.engine.rig.Paused;
+import dev.corral.engine.rig.Rig;
+import dev.corral.testing.RedisServer;
+import dev.corral.testing.TcpProxy;
+import java.time.Duration;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Future;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+class OutageTest extends Faulty {
+  private final RedisServer redis = rig.own(RedisServer.start());
+  private final TcpProxy proxy = redis.proxy();
+
+  @ParameterizedTest
+  @ValueSource(strings = {"frozen", "killed", "read-only", "black hole", "no replicas"})
+  void callsGoOnWithoutRedisAndReturnToIt(String fault) {
+    CacheManager node = rig.node(proxy.url());
+    useEverything(node);
+    switch (fault) {
+      case "frozen" -> redis.freeze();
+      case "killed" -> redis.kill();
+      case "read-only" ->
+          redis.call("REPLICAOF", "127.0.0.1", "" + rig.own(RedisServer.start()).port());
+      case "black hole" -> proxy.blackHole();
+      default -> redis.call("CONFIG", "SET", "min-replicas-to-write", "1");
+    }
+    useEverything(node);
+    assertThat(node.monitor().status().primariesDown()).isEqualTo(1);
+    // With the breaker open, nothing is left to wait for.
+    assertThat(node.cache(spec()).async().get(1L, key -> CompletableFuture.completedFuture("v")))
+        .isCompletedWithValue("v");
+    switch (fault) {
+      case "frozen" -> redis.thaw();
+      case "killed" -> redis.restart();
+      case "read-only" -> redis.call("REPLICAOF", "NO", "ONE");
+      case "black hole" -> proxy.restore();
+      default -> redis.call("CONFIG", "SET", "min-replicas-to-write", "0");
+    }
+    assertShare(node, rig.node(redis.url()));
+    assertThat(logs.containing("is unavailable").size()).isBetween(1, 2);
+    assertThat(logs.containing("is available again")).hasSize(1);
+  }
+
+  @Test
+  void aRedisThatIsLoadingIsAnOutage() {
+    CacheManager node = rig.node(redis.url());
+    node.cache(spec()).warm(range(0, 300).stream(), Rig::rows);
+    redis.call("SAVE");
+    redis.restart("--key-load-delay", "5000", "--loading-process-events-interval-bytes", "1024");
+    await().until(() -> String.valueOf(node.monitor().status().problem()).contains("LOADING"));
+    useEverything(node);
+    awaitRecovered(node);
+  }
+
+  @Test
+  void theApplicationStartsWithoutRedisAndAttachesLater() {
+    redis.kill();
+    CacheManager node = rig.node(redis.url());
+    assertThat(logs.containing("is unavailable")).hasSize(1);
+    useEverything(node);
+    redis.restart();
+    assertShare(node, rig.node(redis.url()));
+  }
+
+  @Test
+  void aFullRedisStillTakesEvictionsAndIsNotFilledFurther() {
+    CacheManager node = rig.node(redis.url());
+    Cache<Long, String> cache = node.cache(spec());
+    Cache<Long, String> other = rig.node(redis.url()).cache(spec());
+    other.getAll(range(1, 3), Rig::rows);
+    redis.call("CONFIG", "SET", "maxmemory", "1");
+    useEverything(node);
+    cache.evict(1L);
+    cache.put(2L, "new");
+    assertThat(cache.get(3L, key -> "near only")).isEqualTo("near only");
+    await().until(() -> other.getIfPresent(1L) == null && other.getIfPresent(2L) == null);
+    assertThat(redis.list("KEYS", "*:c:*")).isEmpty();
+    rig.clock.advance(Duration.ofSeconds(10));
+    await().alias("the heartbeat goes on").until(() -> "near only".equals(cache.getIfPresent(3L)));
+    assertThat(logs.containing("OOM")).isNotEmpty();
+  }
+
+  @Test
+  void inAnOutageANodeLoadsOnceAndKeepsTheValueForMaxStaleness() {
+    CacheManager node = rig.node(redis.url());
+    Cache<Long, String> cache = node.cache(spec());
+    redis.kill();
+    awaitDown(node);
+    Paused<String> loader = Paused.returning("v");
+    List<Future<String>> callers = rig.crowd(32, i -> cache.get(1L, loader));
+    await().until(() -> Probe.waits(rig.nodes()) == 31);
+    loader.resume();
+    assertThat(callers).extracting(Rig::result).containsOnly("v");
+    assertThat(cache.get(1L, loader)).isEqualTo("v");
+    assertThat(loader.loads()).isEqualTo(1);
+    rig.clock.advance(Duration.ofSeconds(2));
+    assertThat(cache.getIfPresent(1L)).isNull();
+  }
+
+  @Test
+  void changesMadeInAnOutageAreDeliveredAndTheRestOfRedisStays() {
+    var spec = spec().tags(key -> Set.of("key:" + key));
+    CacheManager node = rig.node(proxy.url());
+    Cache<Long, String> cache = node.cache(spec);
+    Cache<Long, String> other = rig.node(redis.url()).cache(spec);
+    other.getAll(range(1, 6), Rig::rows);
+    proxy.cut();
+    cache.evict(1L);
+    cache.put(2L, "new");
+    node.evictTag("key:3");
+    cache.refresh(4L, key -> "new");
+    assertThat(cache.stats().pendingInvalidations()).isEqualTo(3);
+    assertThat(node.monitor().status().pendingInvalidations()).isEqualTo(4);
+    proxy.restore();
+    await()
+        .until(
+            () -> {
+              range(1, 5).forEach(key -> assertThat(cache.getIfPresent(key)).isNull());
+              return node.monitor().status().pendingInvalidations() == 0;
+            });
+    await().until(() -> range(1, 5).stream().allMatch(key -> other.getIfPresent(key) == null));
+    assertThat(cache.getIfPresent(5L)).isEqualTo("v5");
+  }
+
+  @Test
+  void aNodeDoesNotReadFromRedisWhatItCouldNotEvictThere() {
+    CacheManager node = rig.node(redis.url());
+    Cache<Long, String> cache = node.cache(spec());
+    cache.put(1L, "old");
+    redis.call("ACL", "SETUSER", "default", "-del");
+    cache.evict(1L);
+    assertThat(cache.getIfPresent(1L)).isNull();
+    assertThat(logs.containing("ACL line")).isNotEmpty();
+    redis.call("ACL", "SETUSER", "default", "+del");
+    awaitRecovered(node);
+    assertThat(redis.call("EXISTS", rig.key(1))).isEqualTo(0L);
+  }
+
+  @Test
+  void aMillionEvictionsInAnOutageAreDeliveredFromBoundedMemory() {
+    CacheManager node = rig.node(proxy.url());
+    Cache<Long, String> cache = node.cache(spec());
+    Cache<Long, String> other = rig.node(redis.url()).cache(spec());
+    List<Long> sample = List.of(0L, 500_000L, 999_999L);
+    other.getAll(sample, Rig::rows);
+    proxy.cut();
+    for (long from = 0; from < 1_000_000; from += 10_000) {
+      cache.evictAll(range(from, from + 10_000));
+      assertThat(cache.stats().pendingInvalidations()).isBetween(1L, (long) Backlog.LIMIT);
+    }
+    proxy.restore();
+    await().until(() -> sample.stream().allMatch(key -> other.getIfPresent(key) == null));
+  }
+
+  @Test
+  void closeDeliversWhatIsPending() {
+    CacheManager node = rig.node(proxy.url());
+    node.cache(spec()).put(1L, "old");
+    proxy.cut();
+    node.cache(spec()).evict(1L);
+    proxy.restore();
+    node.close();
+    assertThat(redis.call("EXISTS", rig.key(1))).isEqualTo(0L);
+  }
+
+  @Test
+  void aPutThatTimedOutCannotUndoALaterEviction() {
+    // The put's token is read, and the script that follows is held.
+    proxy.toClient().delay(Duration.ofMillis(150));
+    CacheManager node =
+        rig.node(List.of(proxy.url()), settings -> settings.maxStaleness = Duration.ofMinutes(1));
+    Cache<Long, String> cache = node.cache(spec());
+    cache.put(1L, "first");
+    long reads = redis.commandCounts().get("get");
+    CompletableFuture<Void> put = cache.async().put(1L, "late");
+    await().until(() -> redis.commandCounts().get("get") > reads);
+    proxy.toServer().hold();
+    result(put);
+    node.close();
+    redis.call("DEL", rig.key(1));
+    long clockReads = redis.commandCounts().get("time");
+    proxy.restore();
+    await().alias("the late put runs").until(() -> redis.commandCounts().get("time") > clockReads);
+    assertThat(redis.call("EXISTS", rig.key(1))).isEqualTo(0L);
+  }
+
+  @Test
+  void anEvictionSurvivesARestartFromAnOlderSnapshot() {
+    CacheManager node = rig.node(redis.url());
+    Cache<Long, String> cache = node.cache(spec());
+    cache.getAll(range(1, 4), Rig::rows);
+    redis.call("SAVE");
+    cache.evict(1L);
+    cache.put(2L, "new");
+    redis.restart();
+    await().until(() -> !logs.containing("is available again").isEmpty());
+    assertThat(cache.getIfPresent(1L)).isNull();
+    awaitRecovered(node);
+    assertThat(redis.list("KEYS", "*:c:*")).containsExactly(rig.key(3));
+  }
+
+  @Test
+  void aSnapshotOlderThanTheNodeRemembersClearsButAPlainReconnectDoesNot() {
+    CacheManager node = rig.node(redis.url());
+    Cache<Long, String> cache = node.cache(spec().tiers(Tiers.SHARED));
+    cache.getAll(range(-2, 0), Rig::rows);
+    redis.call("SAVE");
+    cache.evict(-1L);
+    cache.evictAll(range(0, 2L * Journal.LIMIT));
+    String mark = redis.list("KEYS", "*#mark*").get(0);
+    await().until(() -> Long.parseLong(redis.text("GET", mark)) > 2L * Journal.LIMIT - 4096);
+    redis.call("CLIENT", "KILL", "TYPE", "pubsub");
+    await().until(() -> logs.containing("is available again").size() == 1);
+    awaitRecovered(node);
+    assertThat(cache.getIfPresent(-2L)).isEqualTo("v-2");
+
+    redis.restart();
+    await().until(() -> logs.containing("is available again").size() == 2);
+    awaitRecovered(node);
+    assertThat(rig.node(redis.url()).cache(cache.spec()).getIfPresent(-1L)).isNull();
+  }
+
+  @Test
+  void aFlushIsNoticed() {
+    Cache<Long, String> cache = rig.node(redis.url()).cache(spec());
+    cache.get(1L, key -> "v");
+    redis.call("FLUSHALL");
+    rig.clock.advance(Duration.ofSeconds(2));
+    await().until(() -> !logs.containing("has lost data").isEmpty());
+    assertThat(cache.getIfPresent(1L)).isNull();
+  }
+
+  @Test
+  void aScriptCacheThatIsLostCostsNothing() {
+    Cache<Long, String> cache = rig.node(redis.url()).cache(spec().tiers(Tiers.SHARED));
+    cache.get(1L, key -> "v");
+    redis.call("SCRIPT", "FLUSH");
+    cache.get(2L, key -> "v");
+    assertThat(cache.get(2L, never())).isEqualTo("v");
+    assertThat(cache.stats().count(Count.SHARED_HITS)).isEqualTo(1);
+  }
+}
