@@ -7,7 +7,10 @@ import java.lang.annotation.Retention;
 import java.lang.annotation.RetentionPolicy;
 import java.lang.annotation.Target;
 import org.springframework.cache.annotation.EnableCaching;
+import org.springframework.context.annotation.AdviceMode;
 import org.springframework.context.annotation.Import;
+import org.springframework.core.Ordered;
+import org.springframework.core.annotation.AliasFor;
 
 /**
  * Turns on Spring's cache annotations and runs them on Corral, in an application without Spring
@@ -21,4 +24,17 @@ import org.springframework.context.annotation.Import;
 @Retention(RetentionPolicy.RUNTIME)
 @EnableCaching
 @Import(CorralImport.class)
-public @interface EnableCorral {}
+public @interface EnableCorral {
+
+  /** As {@link EnableCaching#proxyTargetClass}. */
+  @AliasFor(annotation = EnableCaching.class)
+  boolean proxyTargetClass() default false;
+
+  /** As {@link EnableCaching#mode}. Only proxies give plain {@code @Cacheable} its protection. */
+  @AliasFor(annotation = EnableCaching.class)
+  AdviceMode mode() default AdviceMode.PROXY;
+
+  /** As {@link EnableCaching#order}. */
+  @AliasFor(annotation = EnableCaching.class)
+  int order() default Ordered.LOWEST_PRECEDENCE;
+}

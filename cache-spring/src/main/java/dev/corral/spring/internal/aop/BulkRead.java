@@ -44,7 +44,7 @@ record BulkRead(Call call, Step step, Mode mode, Invoker invoker) {
             missing ->
                 Futures.attempt(() -> invoker.invoke(only.apply(missing)))
                     .thenApply(loaded -> byKey(loaded, missing, elements)),
-            mode.blocksAfter())
+            mode.blocksBefore())
         .exceptionallyCompose(
             failure -> Futures.failed(plan.method().asThrown(Futures.cause(failure))))
         .thenApply(found -> byElement(found, keys));

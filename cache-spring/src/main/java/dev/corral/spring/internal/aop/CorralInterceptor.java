@@ -76,7 +76,10 @@ public final class CorralInterceptor implements MethodInterceptor {
       return spring.invoke(invocation);
     }
     Call call = new Call(plan, proxied, target);
-    return call.concernsCorral() ? plan.shape().answer(call) : spring.invoke(invocation);
+    if (!call.concernsCorral()) {
+      return spring.invoke(invocation);
+    }
+    return call.isUncached() ? invocation.proceed() : plan.shape().answer(call);
   }
 
   private MethodPlan plan(Planner started, Method method, Object target) {

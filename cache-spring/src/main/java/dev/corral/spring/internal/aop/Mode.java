@@ -7,14 +7,33 @@ import org.jspecify.annotations.Nullable;
  * The circumstances of a run.
  *
  * @param began the engine's moment before anything was read
+ * @param suspensions those of the transaction by then
  * @param blocksBefore whether what precedes the method may block, keeping it on the caller's thread
  * @param blocksAfter whether what follows it may
  */
-record Mode(@Nullable Ledger tx, long began, boolean blocksBefore, boolean blocksAfter) {
+record Mode(
+    @Nullable Ledger tx, long began, int suspensions, boolean blocksBefore, boolean blocksAfter) {
 
   static Mode of(Call call, @Nullable Ledger tx, boolean blocking) {
     boolean keepsThread =
         blocking || call.plan().isDetached() || (tx != null && tx.isThreadBound());
-    return new Mode(tx, call.plan().caches().engine().moment(), keepsThread, blocking);
+    return new Mode(
+        tx,
+        call.plan().caches().engine().moment(),
+        tx == null ? 0 : tx.suspensions(),
+        keepsThread,
+        blocking);
+  }
+
+  Mode in(@Nullable Ledger other) {
+    return new Mode(other, began, 0, blocksBefore, blocksAfter);
+  }
+
+  /**
+   * Whether the method has set its caller's transaction aside, as {@code REQUIRES_NEW} inside this
+   * advice does. Its write may then stand already, whatever becomes of that transaction.
+   */
+  boolean workedApart() {
+    return tx != null && tx.suspensions() != suspensions;
   }
 }

@@ -44,9 +44,7 @@ final class ReactiveShape extends Shape {
 
   @Override
   @Nullable Object answer(Call call) throws Throwable {
-    if (call.isUncached()) {
-      return call.proceed();
-    }
+
     // Only the publisher is made in the caller's context. It is subscribed in the subscriber's.
     Invoker assemble = call.detach(arguments -> completedFuture(call.proceedWith(arguments)));
     Mono<Object> result = Mono.deferContextual(context -> subscribe(call, assemble, context));

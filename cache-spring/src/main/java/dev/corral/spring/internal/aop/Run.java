@@ -193,8 +193,7 @@ final class Run {
     return call.plan()
         .caches()
         .transactions()
-        .observing(
-            tx -> Futures.await(evict(own, true, new Mode(tx, mode.began(), true, true))), method);
+        .observing(tx -> Futures.await(evict(own, true, mode.in(tx))), method);
   }
 
   private CompletableFuture<@Nullable Object> store(@Nullable Object result) {
@@ -227,12 +226,20 @@ final class Run {
       return Futures.done();
     }
     Object key = put.key(seen);
-    return Futures.each(put.sites(), site -> site.put(key, value, mode));
+    return Futures.each(
+        put.sites(),
+        site ->
+            (mode.workedApart()
+                    ? site.evict(List.of(key), false, mode.in(null))
+                    : Futures.<Void>done())
+                .thenCompose(evicted -> site.put(key, value, mode)));
   }
 
   private CompletableFuture<@Nullable Object> recover(Throwable failure) {
     Turn<Object> mine = turn;
-    if (failure instanceof CancellationException || failure instanceof InterruptedException) {
+    if (failure instanceof CancellationException
+        || failure instanceof InterruptedException
+        || Thread.currentThread().isInterrupted()) {
       // That befell this caller, not the load, so a waiter takes over. A write may have got
       // through.
       abandon();
@@ -253,6 +260,12 @@ final class Run {
 
   private CompletableFuture<Void> evictLate(@Nullable Object result) {
     Object seen = ObjectUtils.unwrapOptional(result);
+    return Futures.each(
+        mode.workedApart() ? List.of(mode.in(null), mode) : List.of(mode),
+        each -> evictLate(seen, each));
+  }
+
+  private CompletableFuture<Void> evictLate(@Nullable Object seen, Mode mode) {
     return Futures.each(
         call.steps(Operation::evictsLate),
         step -> {

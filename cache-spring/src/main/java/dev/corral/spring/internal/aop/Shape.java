@@ -50,9 +50,7 @@ abstract class Shape {
 
     @Override
     @Nullable Object answer(Call call) throws Throwable {
-      if (call.isUncached()) {
-        return call.proceed();
-      }
+
       Ledger tx = call.plan().caches().transactions().current();
       Object near = call.nearHit(tx);
       if (near != CacheView.NO_HIT) {
@@ -76,9 +74,7 @@ abstract class Shape {
 
     @Override
     @Nullable Object answer(Call call) throws Throwable {
-      if (call.isUncached()) {
-        return call.proceed();
-      }
+
       Ledger tx = call.plan().caches().transactions().current();
       Object near = call.nearHit(tx);
       if (near != CacheView.NO_HIT) {

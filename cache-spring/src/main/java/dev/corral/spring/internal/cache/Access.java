@@ -77,6 +77,10 @@ public final class Access {
     if (bypasses(key)) {
       return Futures.done();
     }
+    Hit<Object> own = tx == null ? null : tx.recall(place, key);
+    if (own != null) {
+      return completedFuture(own);
+    }
     return blocking ? completedFuture(view.find(key)) : view.findAsync(key);
   }
 

@@ -17,16 +17,17 @@ import org.springframework.context.i18n.LocaleContextThreadLocalAccessor;
  * is never among them.
  */
 public final class CallerContext {
-  private static final ContextSnapshotFactory REGISTERED = ContextSnapshotFactory.builder().build();
+  private static final ContextSnapshotFactory REGISTERED =
+      ContextSnapshotFactory.builder().clearMissing(true).build();
   private static final ContextSnapshotFactory BUILT_IN =
       ContextSnapshotFactory.builder()
+          .clearMissing(true)
           .contextRegistry(
               new ContextRegistry()
                   .registerThreadLocalAccessor(new Slf4jThreadLocalAccessor())
                   .registerThreadLocalAccessor(new LocaleContextThreadLocalAccessor()))
           .build();
 
-  private final Thread caller = Thread.currentThread();
   private final ContextSnapshot builtIn = BUILT_IN.captureAll();
   private final ContextSnapshot registered = REGISTERED.captureAll();
   private final CacheScope hook;
@@ -39,12 +40,9 @@ public final class CallerContext {
     this.scope = scope;
   }
 
-  /** Starts the work on this thread, in the caller's context. */
+  /** Starts the work on this thread, in the caller's context, whomever the thread serves by now. */
   public <T> CompletableFuture<T> start(Futures.Work<T> work) {
-    // An event loop may have moved on to another tenant's request since the call.
-    if (Thread.currentThread().equals(caller) && inScope()) {
-      return Futures.attempt(work);
-    }
+
     AtomicReference<CompletableFuture<T>> started = new AtomicReference<>();
     Runnable load =
         () -> {

@@ -125,7 +125,7 @@ public final class SpringCache implements Cache {
             throw new ValueRetrievalException(key, valueLoader, e);
           }
         };
-    return (T) getNativeCache().get(key, loader);
+    return (T) inForeground().get(key, loader);
   }
 
   @Override
@@ -136,7 +136,7 @@ public final class SpringCache implements Cache {
   @Override
   @SuppressWarnings("unchecked")
   public <T> CompletableFuture<T> retrieve(Object key, Supplier<CompletableFuture<T>> valueLoader) {
-    return (CompletableFuture<T>) getNativeCache().async().get(key, k -> valueLoader.get());
+    return (CompletableFuture<T>) inForeground().async().get(key, k -> valueLoader.get());
   }
 
   @Override
@@ -165,6 +165,11 @@ public final class SpringCache implements Cache {
   @Override
   public void clear() {
     getNativeCache().clear();
+  }
+
+  /** Run again later, a loader of Spring's would skip its method's transaction and other advice. */
+  private dev.corral.Cache<Object, Object> inForeground() {
+    return new TypedCache<>(this, refreshes ? untyped.refreshing() : untyped, untyped.spec());
   }
 
   private static @Nullable ValueWrapper wrap(@Nullable Hit<Object> hit) {

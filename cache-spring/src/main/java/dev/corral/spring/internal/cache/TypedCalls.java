@@ -58,7 +58,10 @@ record TypedCalls<K, V>(
     Map<Object, K> originals = new LinkedHashMap<>();
     keys.forEach(key -> originals.putIfAbsent(SpringKeys.toEngine(key), key));
     return access
-        .getAll(originals.keySet(), loadAll(access, originals::get, loader), blocking)
+        .getAll(
+            originals.keySet(),
+            loadAll(mayMove(access) ? access.caller() : null, originals::get, loader),
+            blocking)
         .thenApply(
             found -> {
               Map<K, V> values = new LinkedHashMap<>();
@@ -122,7 +125,7 @@ record TypedCalls<K, V>(
       Consumer<WarmProgress> progress) {
     Access access = cache.access(view);
     Stream<Object> engineKeys = keys.map(SpringKeys::toEngine);
-    var load = loadAll(access, key -> SpringKeys.fromEngine(key, keyType), loader);
+    var load = loadAll(access.caller(), key -> SpringKeys.fromEngine(key, keyType), loader);
     return blocking
         ? completedFuture(
             access
@@ -140,6 +143,16 @@ record TypedCalls<K, V>(
         : scoped.async().inspect(engineKey);
   }
 
+  /** Whether a loader may come to run on another thread than its caller's. */
+  private boolean mayMove(Access access) {
+    return !blocking || access.refreshes();
+  }
+
+  private static <T> CompletableFuture<T> start(
+      @Nullable CallerContext caller, Futures.Work<T> load) {
+    return caller == null ? Futures.attempt(load) : caller.start(load);
+  }
+
   private @Nullable V value(@Nullable Hit<Object> hit) {
     return hit == null ? null : (V) hit.value();
   }
@@ -148,21 +161,21 @@ record TypedCalls<K, V>(
       Access access,
       K key,
       Function<? super K, ? extends CompletionStage<? extends @Nullable V>> loader) {
-    CallerContext caller = access.caller();
+    CallerContext caller = mayMove(access) ? access.caller() : null;
     return () ->
-        caller.start(() -> (CompletableFuture<Object>) loader.apply(key).toCompletableFuture());
+        start(caller, () -> (CompletableFuture<Object>) loader.apply(key).toCompletableFuture());
   }
 
   private Function<Set<Object>, CompletableFuture<Map<Object, Object>>> loadAll(
-      Access access,
+      @Nullable CallerContext caller,
       Function<Object, @Nullable K> original,
       Function<Set<K>, ? extends CompletionStage<? extends Map<K, ? extends V>>> loader) {
-    CallerContext caller = access.caller();
     return missing -> {
       Map<K, Object> engineKeys = new LinkedHashMap<>();
       missing.forEach(key -> engineKeys.put(original.apply(key), key));
-      return caller
-          .start(() -> loader.apply(new LinkedHashSet<>(engineKeys.keySet())).toCompletableFuture())
+      return start(
+              caller,
+              () -> loader.apply(new LinkedHashSet<>(engineKeys.keySet())).toCompletableFuture())
           .thenApply(
               loaded -> {
                 Map<Object, Object> values = new HashMap<>();

@@ -26,6 +26,8 @@ import org.springframework.boot.context.properties.bind.DataObjectPropertyName;
 import org.springframework.boot.context.properties.bind.UnboundConfigurationPropertiesException;
 import org.springframework.boot.context.properties.bind.handler.NoUnboundElementsBindHandler;
 import org.springframework.boot.context.properties.source.ConfigurationPropertyName;
+import org.springframework.core.NestedExceptionUtils;
+import org.springframework.core.convert.ConverterNotFoundException;
 import org.springframework.core.env.Environment;
 import org.springframework.core.env.SystemEnvironmentPropertySource;
 
@@ -89,16 +91,27 @@ final class BootSettings {
       if (e.getCause() instanceof UnboundConfigurationPropertiesException unknown) {
         throw new IllegalArgumentException(
             unknown.getUnboundProperties().stream()
-                .map(property -> unknown(property.getName()))
+                .map(
+                    property ->
+                        "Unknown property "
+                            + property.getName()
+                            + ". "
+                            + settingsAt(property.getName()))
                 .collect(Collectors.joining(" ")));
+      }
+      if (NestedExceptionUtils.getMostSpecificCause(e) instanceof ConverterNotFoundException) {
+        throw new IllegalArgumentException(
+            e.getName()
+                + " is a group of settings, and takes no value itself. "
+                + settingsAt(e.getName()));
       }
       throw e;
     }
   }
 
-  private static String unknown(ConfigurationPropertyName name) {
+  private static String settingsAt(ConfigurationPropertyName name) {
     String section =
-        name.getNumberOfElements() > 2
+        name.getNumberOfElements() > 1
             ? name.getElement(1, ConfigurationPropertyName.Form.UNIFORM)
             : "";
     Class<?> type =
@@ -113,7 +126,7 @@ final class BootSettings {
             .collect(Collectors.joining(", "));
     String brackets =
         section.equals("caches") ? " Write a name with dots as corral.caches[my.cache].ttl." : "";
-    return "Unknown property " + name + ". The settings there are " + known + "." + brackets;
+    return "The settings there are " + known + "." + brackets;
   }
 
   private static Policy policy(CorralProperties.@Nullable PerCache cache, String source) {

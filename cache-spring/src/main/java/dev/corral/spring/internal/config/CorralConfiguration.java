@@ -31,7 +31,9 @@ public class CorralConfiguration {
     return new Hooks();
   }
 
+  /** A child context shares its parent's. */
   @Bean
+  @Conditional(NoCaches.class)
   Caches corralCaches(ConfigurableListableBeanFactory beans, Environment environment, Hooks hooks) {
     Settings settings = Settings.read(environment, beans);
     Policies policies = new Policies(settings.defaults(), settings.caches());
@@ -86,6 +88,12 @@ public class CorralConfiguration {
       ListableBeanFactory beans = Objects.requireNonNull(context.getBeanFactory());
       return BeanFactoryUtils.beanNamesForTypeIncludingAncestors(beans, type, true, false).length
           == 0;
+    }
+  }
+
+  static final class NoCaches extends NoBean {
+    NoCaches() {
+      super(Caches.class);
     }
   }
 

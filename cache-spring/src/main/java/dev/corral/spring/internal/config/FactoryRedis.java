@@ -74,6 +74,7 @@ final class FactoryRedis {
     RedisEndpoint endpoint = address.toEndpoint();
     for (RedisURI seed : endpoint.seeds()) {
       seed.setVerifyPeer(client.getVerifyMode());
+      seed.getSentinels().forEach(sentinel -> sentinel.setVerifyPeer(client.getVerifyMode()));
       seed.setStartTls(client.isStartTls());
       client
           .getRedisCredentialsProviderFactory()

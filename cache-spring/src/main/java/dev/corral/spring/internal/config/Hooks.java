@@ -1,10 +1,12 @@
 package dev.corral.spring.internal.config;
 
 import dev.corral.spring.internal.aop.CorralInterceptor;
+import dev.corral.spring.internal.cache.Caches;
 import dev.corral.spring.internal.tx.Transactions;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CopyOnWriteArrayList;
+import org.springframework.beans.factory.BeanFactory;
 import org.springframework.beans.factory.config.BeanFactoryPostProcessor;
 import org.springframework.beans.factory.config.BeanPostProcessor;
 import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
@@ -15,11 +17,17 @@ import org.springframework.cache.interceptor.BeanFactoryCacheOperationSourceAdvi
  * before any ordinary post-processor exists.
  */
 final class Hooks implements BeanFactoryPostProcessor {
-  private final Transactions transactions = Transactions.create();
+  private Transactions transactions = Transactions.create();
   private final List<CorralInterceptor> interceptors = new CopyOnWriteArrayList<>();
 
   @Override
   public void postProcessBeanFactory(ConfigurableListableBeanFactory beans) {
+    BeanFactory parent = beans.getParentBeanFactory();
+    if (parent != null) {
+      parent
+          .getBeanProvider(Caches.class)
+          .ifAvailable(shared -> transactions = shared.transactions());
+    }
     beans.addBeanPostProcessor(
         new BeanPostProcessor() {
           @Override

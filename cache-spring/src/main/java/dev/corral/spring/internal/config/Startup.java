@@ -131,7 +131,7 @@ final class Startup implements SmartInitializingSingleton {
   private static List<CachedMethod> cachedMethods(ConfigurableListableBeanFactory beans) {
     Set<Class<?>> classes = new LinkedHashSet<>();
     for (String name : beans.getBeanNamesForType(Object.class, true, false)) {
-      Object singleton = beans.getSingleton(name);
+      Object singleton = beans.containsSingleton(name) ? beans.getSingleton(name) : null;
       Class<?> type =
           singleton == null || singleton instanceof FactoryBean<?>
               ? beans.getType(name, false)

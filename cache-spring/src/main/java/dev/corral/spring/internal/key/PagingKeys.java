@@ -1,22 +1,20 @@
 package dev.corral.spring.internal.key;
 
 import java.util.List;
+import java.util.Map;
 import org.springframework.data.domain.PageRequest;
 import org.springframework.data.domain.Pageable;
 import org.springframework.data.domain.Sort;
 
 /** Spring Data's {@link Pageable} and {@link Sort} as keys. Loaded only if they are present. */
-public final class PagingKeys {
+final class PagingKeys {
+  /** The page's number, its size or zero if unpaged, and its orders. */
+  static final String PAGE = "@page";
+
+  /** Orders, each its property, direction, null handling, and 1 if it ignores case. */
+  static final String SORT = "@sort";
+
   private PagingKeys() {}
-
-  /** A page request; its size is zero if it is unpaged. */
-  public record Paged(int page, int size, List<By> sort) {}
-
-  /** A sort order by itself. */
-  public record Sorted(List<By> sort) {}
-
-  /** One property of a sort order. */
-  public record By(String property, String direction, boolean ignoreCase, String nulls) {}
 
   static Object toEngine(Object key) {
     // An application's own subclass may hold more, so it is left to stand as a value class.
@@ -24,44 +22,49 @@ public final class PagingKeys {
       return key;
     }
     if (key instanceof Pageable request) {
-      return request.isPaged()
-          ? new Paged(request.getPageNumber(), request.getPageSize(), orders(request.getSort()))
-          : new Paged(0, 0, orders(request.getSort()));
+      boolean paged = request.isPaged();
+      return Map.of(
+          PAGE,
+          List.of(
+              paged ? request.getPageNumber() : 0,
+              paged ? request.getPageSize() : 0,
+              orders(request.getSort())));
     }
-    return key instanceof Sort sort ? new Sorted(orders(sort)) : key;
+    return key instanceof Sort sort ? Map.of(SORT, orders(sort)) : key;
   }
 
-  static Object restore(Object key) {
-    if (key instanceof Paged paged) {
-      return paged.size() == 0
-          ? Pageable.unpaged(sort(paged.sort()))
-          : PageRequest.of(paged.page(), paged.size(), sort(paged.sort()));
+  static Object restore(String form, List<?> parts) {
+    if (form.equals(SORT)) {
+      return sort(parts);
     }
-    return key instanceof Sorted sorted ? sort(sorted.sort()) : key;
+    int size = (Integer) parts.get(1);
+    Sort sort = sort((List<?>) parts.get(2));
+    return size == 0 ? Pageable.unpaged(sort) : PageRequest.of((Integer) parts.get(0), size, sort);
   }
 
-  private static List<By> orders(Sort sort) {
+  private static List<List<Object>> orders(Sort sort) {
     return sort.stream()
         .map(
-            o ->
-                new By(
-                    o.getProperty(),
-                    o.getDirection().name(),
-                    o.isIgnoreCase(),
-                    o.getNullHandling().name()))
+            by ->
+                List.<Object>of(
+                    by.getProperty(),
+                    by.getDirection().name(),
+                    by.getNullHandling().name(),
+                    by.isIgnoreCase() ? 1 : 0))
         .toList();
   }
 
-  private static Sort sort(List<By> orders) {
+  private static Sort sort(List<?> orders) {
     return Sort.by(
         orders.stream()
+            .map(order -> (List<?>) order)
             .map(
                 by ->
                     new Sort.Order(
-                        Sort.Direction.valueOf(by.direction()),
-                        by.property(),
-                        by.ignoreCase(),
-                        Sort.NullHandling.valueOf(by.nulls())))
+                        Sort.Direction.valueOf((String) by.get(1)),
+                        (String) by.get(0),
+                        by.get(3).equals(1),
+                        Sort.NullHandling.valueOf((String) by.get(2))))
             .toList());
   }
 }

@@ -24,7 +24,7 @@ final class Behaviours {
 
   static Set<String> of(CacheSpec<?, ?> spec) {
     Set<String> names = new TreeSet<>(List.of("bloomFilter", "codec", "expireAt", "tags"));
-    names.retainAll(spec.describe().keySet());
+    names.retainAll(spec.stated());
     return names;
   }
 

@@ -32,7 +32,7 @@ public record Policy(Map<Setting, Object> values, String source) {
   static Policy statedBy(CacheSpec<?, ?> spec) {
     Map<Setting, Object> values = new EnumMap<>(Setting.class);
     for (Setting setting : Setting.values()) {
-      if (!setting.of(spec).equals(setting.of(CacheSpec.of("*", Object.class, Object.class)))) {
+      if (spec.stated().contains(setting.word())) {
         values.put(setting, setting.of(spec));
       }
     }

@@ -1,7 +1,10 @@
 package dev.corral.spring.internal.tx;
 
+import dev.corral.UncacheableValueException;
 import dev.corral.engine.internal.spi.CacheView;
 import dev.corral.engine.internal.spi.Engine;
+import dev.corral.engine.internal.spi.Hit;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -27,6 +30,9 @@ public final class Ledger {
   /** A batch job may read without end, so further loads are simply not stored. */
   private static final int MOST_LOADS = 1_000;
 
+  /** Each load takes round trips to store. The rest follow in the background, fenced as these. */
+  private static final int LOADS_STORED_AT_ONCE = 8;
+
   /** How a transaction ended. */
   enum Outcome {
     COMMITTED,
@@ -39,6 +45,13 @@ public final class Ledger {
   private record Area(String cache, @Nullable String scope) {}
 
   private record Tag(String name) {}
+
+  private record Loaded(
+      CacheView<Object, Object> dated, Object key, @Nullable Object value, long moment) {
+    void store() {
+      dated.offer(key, value);
+    }
+  }
 
   /**
    * @param store null for an invalidation
@@ -55,8 +68,9 @@ public final class Ledger {
   /** By {@link Slot}, {@link Area} or {@link Tag}, in the order of each one's last change. */
   private final Map<Object, Change> changes = new LinkedHashMap<>();
 
-  private final Map<Slot, Runnable> loads = new LinkedHashMap<>();
+  private final Map<Slot, Loaded> loads = new LinkedHashMap<>();
   private boolean changedTags;
+  private int suspensions;
   private volatile @Nullable Outcome outcome;
 
   /**
@@ -78,6 +92,15 @@ public final class Ledger {
 
   public boolean isOver() {
     return outcome != null;
+  }
+
+  /** How often it has been set aside for work that commits by itself. */
+  public synchronized int suspensions() {
+    return suspensions;
+  }
+
+  synchronized void suspended() {
+    suspensions++;
   }
 
   /** Whether its loads see only committed data, so that others may wait for them. */
@@ -137,9 +160,35 @@ public final class Ledger {
     Slot slot = slot(place, key);
     Object copy = value == null ? null : place.view().detach(value);
     synchronized (this) {
-      if (loads.size() < MOST_LOADS) {
-        loads.put(slot, () -> dated(place.view()).offer(key, copy));
+      if (loads.size() < MOST_LOADS || loads.containsKey(slot)) {
+        loads.put(slot, new Loaded(dated(place.view()), key, copy, engine.moment()));
       }
+    }
+  }
+
+  /** What the transaction loaded earlier, if an entry that held it would still be served. */
+  public @Nullable Hit<Object> recall(Place place, Object key) {
+    Loaded loaded;
+    synchronized (this) {
+      loaded = loads.isEmpty() ? null : loads.get(slot(place, key));
+    }
+    if (loaded == null) {
+      return null;
+    }
+    CacheView<Object, Object> view = place.view();
+    Object value = loaded.value();
+    Duration life = value == null ? view.spec().nullTtl() : view.spec().ttl();
+    // Moments are nanoseconds.
+    if (engine.moment() - loaded.moment() >= life.toNanos()
+        || view.spec().expireAt() != null
+        || !loaded.dated().tagsOf(key).containsAll(view.tagsOf(key))
+        || !loaded.dated().unchanged(key)) {
+      return null;
+    }
+    try {
+      return new Hit<>(value == null ? null : view.detach(value));
+    } catch (UncacheableValueException ofAnotherType) {
+      return null;
     }
   }
 
@@ -162,7 +211,11 @@ public final class Ledger {
 
   /** Carries out what the outcome calls for. Blocks, and never throws: the commit has happened. */
   public void settle() {
-    for (Runnable action : drain()) {
+    runAll(drain());
+  }
+
+  private static void runAll(List<Runnable> actions) {
+    for (Runnable action : actions) {
       try {
         action.run();
       } catch (RuntimeException e) {
@@ -202,7 +255,14 @@ public final class Ledger {
     evictions.addAll(inOrder);
     if (outcome == Outcome.COMMITTED) {
       loads.keySet().removeIf(changes::containsKey);
-      evictions.addAll(loads.values());
+      List<Runnable> stores =
+          loads.values().stream().<Runnable>map(loaded -> loaded::store).toList();
+      int atOnce = Math.min(stores.size(), LOADS_STORED_AT_ONCE);
+      evictions.addAll(stores.subList(0, atOnce));
+      if (stores.size() > atOnce) {
+        evictions.add(
+            () -> engine.executor().execute(() -> runAll(stores.subList(atOnce, stores.size()))));
+      }
     }
     changes.clear();
     loads.clear();
@@ -211,7 +271,8 @@ public final class Ledger {
 
   private synchronized void record(Object what, Change change) {
     Change earlier = changes.remove(what);
-    boolean always = change.always() || (earlier != null && earlier.always());
+    // A change that is reported after the end was not part of what a rollback undid.
+    boolean always = change.always() || isOver() || (earlier != null && earlier.always());
     changes.put(what, new Change(change.place(), change.key(), change.store(), always));
   }
 

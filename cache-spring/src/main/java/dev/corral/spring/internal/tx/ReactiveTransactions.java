@@ -56,6 +56,11 @@ public final class ReactiveTransactions {
     }
 
     @Override
+    public Mono<Void> suspend() {
+      return Mono.fromRunnable(ledger::suspended);
+    }
+
+    @Override
     public Mono<Void> afterCommit() {
       return afterCompletion(STATUS_COMMITTED);
     }

@@ -198,6 +198,7 @@ final class SpringTransactions extends Transactions {
     @Override
     public void suspend() {
       suspended = true;
+      ledger.suspended();
     }
 
     @Override

@@ -1,0 +1,60 @@
+package dev.corral.spring.internal.key;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.corral.engine.internal.codec.Keys;
+import java.util.List;
+import java.util.Map;
+import org.junit.jupiter.api.Test;
+import org.springframework.cache.interceptor.SimpleKey;
+import org.springframework.data.domain.PageRequest;
+import org.springframework.data.domain.Pageable;
+import org.springframework.data.domain.Sort;
+
+class SpringKeysTests {
+
+  private static String text(Object key) {
+    return Keys.text(Keys.identity(SpringKeys.toEngine(key)));
+  }
+
+  @Test
+  void differentKeysStayApartAndComeBack() {
+    Sort byName = Sort.by("name");
+    List<Object> keys =
+        List.of(
+            SimpleKey.EMPTY,
+            new SimpleKey((Object) null),
+            new SimpleKey(1, 2),
+            new SimpleKey(List.of(1, 2)),
+            new SimpleKey(new SimpleKey(1), 2),
+            List.of(),
+            List.of(1, 2),
+            Map.of("@args", List.of(1, 2)),
+            Map.of("@literal", List.of(Map.of("@args", List.of(1, 2)))),
+            Sort.unsorted(),
+            byName,
+            byName.descending(),
+            Sort.by(Sort.Order.asc("name").nullsLast()),
+            Sort.by(Sort.Order.asc("name").ignoreCase()),
+            Pageable.unpaged(),
+            Pageable.unpaged(byName),
+            PageRequest.of(0, 1),
+            PageRequest.of(1, 1),
+            PageRequest.of(0, 1, byName),
+            List.of("a", PageRequest.of(0, 1)));
+
+    assertThat(keys).extracting(SpringKeysTests::text).doesNotHaveDuplicates();
+    assertThat(keys)
+        .allSatisfy(
+            key ->
+                assertThat(SpringKeys.fromEngine(SpringKeys.toEngine(key), Object.class))
+                    .isEqualTo(key));
+  }
+
+  /** Nodes of two versions must evict the same key. */
+  @Test
+  void theTextIsFixed() {
+    assertThat(text(new SimpleKey("ann", PageRequest.of(2, 20, Sort.by("id")))))
+        .isEqualTo("~map('@args'=['ann',~map('@page'=[2,20,[['id','ASC','NATIVE',0]]])])");
+  }
+}
