@@ -18,6 +18,7 @@
     <module>cache-spring</module>
     <module>checker</module>
     <module>examples/demo</module>
+    <module>examples/manual</module>
     <module>examples/shop</module>
   </modules>
 

@@ -1,0 +1,3 @@
+package dev.corral.manual;
+
+record Product(long id, String name) {}
