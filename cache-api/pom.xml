@@ -11,4 +11,7 @@
   <artifactId>cache-api</artifactId>
   <description>The types that an application's code touches.</description>
 
+  <properties>
+    <module.name>dev.corral</module.name>
+  </properties>
 </project>

@@ -11,6 +11,10 @@
   <artifactId>cache-engine</artifactId>
   <description>The cache: read path, near tier, Redis store and codec.</description>
 
+  <properties>
+    <module.name>dev.corral.engine</module.name>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>dev.corral</groupId>

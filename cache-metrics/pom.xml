@@ -11,6 +11,10 @@
   <artifactId>cache-metrics</artifactId>
   <description>Micrometer meters and observations, a Grafana dashboard and Prometheus alerts.</description>
 
+  <properties>
+    <module.name>dev.corral.metrics</module.name>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>dev.corral</groupId>

@@ -11,6 +11,10 @@
   <artifactId>cache-spring</artifactId>
   <description>Spring's cache annotations on Corral, and the Boot auto-configuration.</description>
 
+  <properties>
+    <module.name>dev.corral.spring</module.name>
+  </properties>
+
   <dependencyManagement>
     <dependencies>
       <!-- First, so that the tests stay on JUnit 5 whatever Boot manages. -->
