@@ -66,7 +66,7 @@ final class Nemesis {
 
   /** Returns with every node using Redis again, unless that is a violation. */
   void round() {
-    List<Node> victims = shuffled(nodes).subList(0, 2 + random.nextInt(2));
+    List<Node> victims = shuffled(nodes).subList(0, 1 + random.nextInt(3));
     victims.forEach(this::breakLink);
     rounds++;
     if (rounds % 2 == 0) {

@@ -14,6 +14,7 @@ import java.util.Set;
 import java.util.SplittableRandom;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.LongAdder;
+import java.util.function.Function;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -26,7 +27,7 @@ import org.jspecify.annotations.Nullable;
  * be seen when its bound has passed.
  */
 final class Worker {
-  private static final int NEAR_READS_IN_A_ROW = 100;
+  private static final int NEAR_READS_IN_A_ROW = 50;
   private static final int BULK_KEYS = 8;
 
   /** What a loader throws now and then, and the only exception that a call may. */
@@ -102,13 +103,47 @@ final class Worker {
     operations.increment();
   }
 
-  /** Pauses, changes the source, tells the cache in one of its ways, and reads the change back. */
-  void write() {
+  /** Pauses, makes a change and reads it back. Now and then a rival overtakes that read's load. */
+  void write(List<Worker> rivals) {
     Pause.nanos(random.nextLong(timing.bounds(0.04)));
-    Tiers tiers = anyTiers();
+    int cell = Cells.of(anyTiers(), hotKey());
+    change(cell);
+    if (random.nextInt(4) == 0) {
+      Worker rival = rivals.get(random.nextInt(rivals.size()));
+      loadDuring(cell, () -> rival.change(cell));
+      rival.get(cell);
+    }
+    get(cell);
+  }
+
+  /** Holds a load between its read of the source and its return, while something else happens. */
+  private void loadDuring(int cell, Runnable meanwhile) {
+    var hasRead = new CompletableFuture<Void>();
+    var mayReturn = new CompletableFuture<Void>();
+    Oracle.Read read = oracle.begin(node.index, "async get", cell);
+    Function<Integer, CompletableFuture<Row>> loader =
+        key -> {
+          long readAt = System.nanoTime();
+          long version = source.version(cell);
+          hasRead.complete(null);
+          return mayReturn.thenApply(unused -> Source.row(cell, version, loadName, readAt));
+        };
+    var result = node.cache(Cells.tiers(cell)).async().get(Cells.key(cell), loader);
+    try {
+      CompletableFuture.anyOf(hasRead, result).join();
+      meanwhile.run();
+    } finally {
+      mayReturn.complete(null);
+    }
+    read.returned(result.join());
+    operations.increment();
+  }
+
+  /** Changes the source, and tells the cache in one of its ways. */
+  private void change(int cell) {
+    Tiers tiers = Cells.tiers(cell);
     Cache<Integer, Row> cache = node.cache(tiers);
-    int key = hotKey();
-    int cell = Cells.of(tiers, key);
+    int key = Cells.key(cell);
     int kind = random.nextInt(2000);
     if (kind < 2) {
       invalidate(
@@ -128,7 +163,6 @@ final class Worker {
     } else {
       invalidate("evict", IntStream.of(cell), () -> cache.evict(key));
     }
-    get(cell);
   }
 
   private void refresh(int cell) {

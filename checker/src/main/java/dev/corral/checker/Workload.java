@@ -8,6 +8,7 @@ import java.util.List;
 import java.util.SplittableRandom;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.atomic.LongAdder;
+import java.util.function.Function;
 
 /** The threads that keep every node busy. It reports a call that throws or hangs. */
 final class Workload implements AutoCloseable {
@@ -31,11 +32,16 @@ final class Workload implements AutoCloseable {
       History history,
       SplittableRandom seeds) {
     this.history = history;
+    Function<Node, Worker> hire =
+        node -> new Worker(node, source, oracle, timing, operations, seeds.nextLong());
     for (Node node : nodes) {
-      for (int i = 0; i < READERS_PER_NODE + WRITERS_PER_NODE; i++) {
-        var worker = new Worker(node, source, oracle, timing, operations, seeds.nextLong());
-        loops.add(
-            new Loop(node.name + "-" + i, i < READERS_PER_NODE ? worker::read : worker::write));
+      for (int i = 0; i < READERS_PER_NODE; i++) {
+        loops.add(new Loop(node.name + "-reader" + i, hire.apply(node)::read));
+      }
+      for (int i = 0; i < WRITERS_PER_NODE; i++) {
+        Worker writer = hire.apply(node);
+        List<Worker> rivals = nodes.stream().map(hire).toList();
+        loops.add(new Loop(node.name + "-writer" + i, () -> writer.write(rivals)));
       }
     }
     Runnable keepTime =
