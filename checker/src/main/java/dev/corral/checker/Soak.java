@@ -57,12 +57,12 @@ public final class Soak implements Callable<Integer> {
     }
     Timing timing = defaultTiming ? Timing.DEFAULT : Timing.QUICK;
     System.out.println("Seed " + seed + ", " + Node.COUNT + " nodes, " + timing);
-    int parts = topologies.size();
-    long operationsEach = -Math.floorDiv(-operations, parts);
-    int faultsEach = -Math.floorDiv(-faults, parts);
+    int paces = topologies.stream().mapToInt(topology -> topology.pace).sum();
+    int faultsEach = -Math.floorDiv(-faults, topologies.size());
     List<Report> reports = new ArrayList<>();
     for (Topology topology : topologies) {
-      Report report = new Checker(topology, seed, timing, operationsEach, faultsEach).run();
+      long share = -Math.floorDiv(-operations, paces) * topology.pace;
+      Report report = new Checker(topology, seed, timing, share, faultsEach).run();
       System.out.println("\n" + report);
       reports.add(report);
     }
