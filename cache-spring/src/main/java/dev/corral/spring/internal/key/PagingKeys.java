@@ -1,7 +1,6 @@
 package dev.corral.spring.internal.key;
 
 import java.util.List;
-import java.util.Map;
 import org.springframework.data.domain.PageRequest;
 import org.springframework.data.domain.Pageable;
 import org.springframework.data.domain.Sort;
@@ -23,19 +22,18 @@ final class PagingKeys {
     }
     if (key instanceof Pageable request) {
       boolean paged = request.isPaged();
-      return Map.of(
+      return List.of(
           PAGE,
-          List.of(
-              paged ? request.getPageNumber() : 0,
-              paged ? request.getPageSize() : 0,
-              orders(request.getSort())));
+          paged ? request.getPageNumber() : 0,
+          paged ? request.getPageSize() : 0,
+          orders(request.getSort()));
     }
-    return key instanceof Sort sort ? Map.of(SORT, orders(sort)) : key;
+    return key instanceof Sort sort ? List.of(SORT, orders(sort)) : key;
   }
 
   static Object restore(String form, List<?> parts) {
     if (form.equals(SORT)) {
-      return sort(parts);
+      return sort((List<?>) parts.get(0));
     }
     int size = (Integer) parts.get(1);
     Sort sort = sort((List<?>) parts.get(2));

@@ -3,8 +3,8 @@ package dev.corral.spring.internal.key;
 import java.lang.reflect.Field;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Collection;
 import java.util.List;
-import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.function.UnaryOperator;
@@ -15,8 +15,8 @@ import org.springframework.util.ReflectionUtils;
 
 /**
  * Gives Spring's own key classes a form that is short, names no class, and cannot be mistaken for
- * any other key: a map with one entry, such as {@code "@args"} to a method's arguments. An
- * application's key that looks like one is wrapped in turn.
+ * any other key: a list that begins with a marker, such as {@code "@args"} before a method's
+ * arguments. An application's key that looks like one is wrapped in turn.
  */
 public final class SpringKeys {
   private static final String ARGS = "@args";
@@ -47,18 +47,23 @@ public final class SpringKeys {
     }
     if (key instanceof SimpleKey) {
       Object[] params = (Object[]) Objects.requireNonNull(ReflectionUtils.getField(PARAMS, key));
-      return Map.of(ARGS, map(Arrays.asList(params), SpringKeys::toEngine));
+      List<@Nullable Object> form = new ArrayList<>(params.length + 1);
+      form.add(ARGS);
+      for (Object param : params) {
+        form.add(param == null ? null : toEngine(param));
+      }
+      return form;
     }
-    if (key instanceof List<?> list) {
-      return map(list, SpringKeys::toEngine);
+    List<?> elements = elementsOf(key);
+    if (elements == null) {
+      return SPRING_DATA ? PagingKeys.toEngine(key) : key;
     }
-    if (key.getClass() == Object[].class) {
-      return map(Arrays.asList((Object[]) key), SpringKeys::toEngine).toArray();
+    if (formOf(elements) != null) {
+      return List.of(LITERAL, key);
     }
-    if (formOf(key) != null) {
-      return Map.of(LITERAL, List.of(key));
-    }
-    return SPRING_DATA ? PagingKeys.toEngine(key) : key;
+    List<?> mapped = map(elements, SpringKeys::toEngine);
+    // The key itself if no element changes, since its class may hold more than its elements.
+    return mapped.equals(elements) ? key : mapped;
   }
 
   /** The key that {@link #toEngine} was given, or null if it is not a {@code type}. */
@@ -78,11 +83,15 @@ public final class SpringKeys {
   }
 
   private static Object restore(Object key) {
-    String form = formOf(key);
-    if (form == null) {
-      return key instanceof List<?> list ? map(list, SpringKeys::restore) : key;
+    if (!(key instanceof List<?> list)) {
+      return key;
     }
-    List<?> parts = (List<?>) Objects.requireNonNull(((Map<?, ?>) key).get(form));
+    String form = formOf(list);
+    if (form == null) {
+      List<?> restored = map(list, SpringKeys::restore);
+      return restored.equals(list) ? key : restored;
+    }
+    List<?> parts = list.subList(1, list.size());
     return switch (form) {
       case ARGS -> new SimpleKey(map(parts, SpringKeys::restore).toArray());
       case LITERAL -> parts.get(0);
@@ -90,25 +99,23 @@ public final class SpringKeys {
     };
   }
 
-  private static @Nullable String formOf(Object key) {
-    return key instanceof Map<?, ?> map
-            && map.size() == 1
-            && map.keySet().iterator().next() instanceof String name
-            && FORMS.contains(name)
+  /** The elements of a key that the engine takes for a list, or else null. */
+  private static @Nullable List<?> elementsOf(Object key) {
+    if (key instanceof Object[] array) {
+      return Arrays.asList(array);
+    }
+    return key instanceof Collection<?> many && !(key instanceof Set)
+        ? new ArrayList<>(many)
+        : null;
+  }
+
+  private static @Nullable String formOf(List<?> list) {
+    return !list.isEmpty() && list.get(0) instanceof String name && FORMS.contains(name)
         ? name
         : null;
   }
 
-  /** The list itself if no element changes, since its class may hold more than its elements. */
-  @SuppressWarnings("ReferenceEquality")
   private static List<?> map(List<?> parts, UnaryOperator<Object> change) {
-    List<@Nullable Object> mapped = new ArrayList<>(parts.size());
-    boolean changed = false;
-    for (Object part : parts) {
-      Object form = part == null ? null : change.apply(part);
-      changed |= form != part;
-      mapped.add(form);
-    }
-    return changed ? mapped : parts;
+    return parts.stream().map(part -> part == null ? null : change.apply(part)).toList();
   }
 }

@@ -4,7 +4,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.corral.engine.internal.codec.Keys;
 import java.util.List;
-import java.util.Map;
 import org.junit.jupiter.api.Test;
 import org.springframework.cache.interceptor.SimpleKey;
 import org.springframework.data.domain.PageRequest;
@@ -29,8 +28,9 @@ class SpringKeysTests {
             new SimpleKey(new SimpleKey(1), 2),
             List.of(),
             List.of(1, 2),
-            Map.of("@args", List.of(1, 2)),
-            Map.of("@literal", List.of(Map.of("@args", List.of(1, 2)))),
+            List.of("@args", 1, 2),
+            new String[] {"@args"},
+            List.of("@literal", List.of("@args", 1, 2)),
             Sort.unsorted(),
             byName,
             byName.descending(),
@@ -55,6 +55,6 @@ class SpringKeysTests {
   @Test
   void theTextIsFixed() {
     assertThat(text(new SimpleKey("ann", PageRequest.of(2, 20, Sort.by("id")))))
-        .isEqualTo("~map('@args'=['ann',~map('@page'=[2,20,[['id','ASC','NATIVE',0]]])])");
+        .isEqualTo("['@args','ann',['@page',2,20,[['id','ASC','NATIVE',0]]]]");
   }
 }
