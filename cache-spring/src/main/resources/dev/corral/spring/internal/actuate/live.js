@@ -226,7 +226,7 @@ function show() {
   draw('policy', Object.entries(cache?.policy ?? {}), policy => terms(policy.map(
     ([setting, value]) => [setting, setting === 'maxValueSize' ? bytes(Number(value)) : value])));
   draw('hottest', cache?.hottestKeys ?? [], keys => (keys.length
-    ? keys.map(key => element('button', { title: key, onclick: () => explain(key) }, key))
+    ? keys.map(key => element('button', { onclick: () => explain(key) }, key))
     : [element('span', { className: 'muted' }, 'No key has been read much lately.')]));
 }
 
