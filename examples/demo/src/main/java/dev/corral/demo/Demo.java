@@ -18,6 +18,7 @@ import picocli.CommandLine.Option;
 @Command(
     name = "scripts/demo",
     sortOptions = false,
+    footer = "%nscripts/demo --serve runs the example shop with its live page.",
     description =
         "A small shop meets penetration, breakdown and avalanche, once behind a plain cache-aside"
             + " and once behind Corral.")
