@@ -13,7 +13,8 @@
   <description>The manual's code as tests, and the checks that keep the manual true.</description>
 
   <properties>
-    <jar.skipIfEmpty>true</jar.skipIfEmpty>
+    <!-- @SpringBootTest needs the JUnit that Boot manages. -->
+    <junit.version>6.1.3</junit.version>
     <maven.install.skip>true</maven.install.skip>
     <maven.deploy.skip>true</maven.deploy.skip>
   </properties>
@@ -41,6 +42,18 @@
       <groupId>org.springframework.boot</groupId>
       <artifactId>spring-boot-test</artifactId>
       <version>${spring-boot.version}</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.commonmark</groupId>
+      <artifactId>commonmark-ext-gfm-tables</artifactId>
+      <version>0.33.0</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.commonmark</groupId>
+      <artifactId>commonmark-ext-heading-anchor</artifactId>
+      <version>0.33.0</version>
       <scope>test</scope>
     </dependency>
   </dependencies>
