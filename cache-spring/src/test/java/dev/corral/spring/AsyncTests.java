@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
 import dev.corral.spring.support.Fleet;
+import dev.corral.spring.support.Log;
 import dev.corral.spring.support.Source;
 import java.io.IOException;
 import java.time.Duration;
@@ -40,6 +41,9 @@ import reactor.core.scheduler.Schedulers;
 class AsyncTests {
   @RegisterExtension static final Fleet fleet = new Fleet();
 
+  @RegisterExtension final Log log = new Log();
+  static final ThreadLocal<String> TENANT = new ThreadLocal<>();
+
   @CacheConfig(cacheNames = "users")
   static class Users {
     @Autowired Source source;
@@ -58,6 +62,15 @@ class AsyncTests {
     @Cacheable(key = "#id")
     public Mono<String> mono(long id, Mono<?> gate) {
       return Mono.fromCallable(() -> source.read(id)).delayUntil(row -> gate);
+    }
+
+    public String tenant() {
+      return String.valueOf(TENANT.get());
+    }
+
+    @Cacheable(key = "target.tenant()")
+    public CompletableFuture<String> ofTenant() {
+      return completedFuture(tenant());
     }
 
     @Cacheable("contexts")
@@ -203,6 +216,30 @@ class AsyncTests {
     assertThat(mono.subscribeOn(Schedulers.single()).block()).isEqualTo("ann");
     assertThat(context.getBean(Audit.class).seen)
         .containsExactly("future r1", "mono r1", "mono r1");
+  }
+
+  @Test
+  void aResultLoadedWithoutTheThreadLocalInItsKeyIsNotStored() {
+    var context = fleet.node(Users.class);
+    TENANT.set("acme");
+    // Frozen, so that the answer cannot arrive while the caller is still here.
+    fleet.redis().freeze();
+    CompletableFuture<String> result;
+    try {
+      result = context.getBean(Users.class).ofTenant();
+    } finally {
+      fleet.redis().thaw();
+      TENANT.remove();
+    }
+    result.join();
+
+    assertThat(
+            context
+                .getBean(org.springframework.cache.CacheManager.class)
+                .getCache("users")
+                .get("acme"))
+        .isNull();
+    assertThat(log.text()).contains("Users.ofTenant ran on another thread", "ContextRegistry");
   }
 
   @Test

@@ -22,6 +22,7 @@ final class Call {
   private final Object target;
   private final Object[] args;
   private final Step[] steps;
+  private volatile boolean strayed;
 
   Call(MethodPlan plan, ProxyMethodInvocation invocation, Object target) {
     this.plan = plan;
@@ -68,7 +69,16 @@ final class Call {
 
   /** Prepares for a run that may begin later, or continue on another thread. */
   Invoker detach(Invoker invoker) {
-    Invoker carried = invoker;
+    Thread origin = Thread.currentThread();
+    Invoker carried =
+        arguments -> {
+          if (!origin.equals(Thread.currentThread())
+              && !Stream.of(steps).allMatch(Step::stillNamesItsEntry)) {
+            strayed = true;
+            plan.reportStray();
+          }
+          return invoker.invoke(arguments);
+        };
     for (Step step : steps) {
       step.prepare();
     }
@@ -84,6 +94,14 @@ final class Call {
       }
     }
     return carried;
+  }
+
+  /**
+   * Whether the method ran on a thread where its key would have been another. It then lacked some
+   * thread local of its caller's, such as the tenant, and its result does not belong under the key.
+   */
+  boolean hasStrayed() {
+    return strayed;
   }
 
   /** Calls the method, through the advice inside this one, once and on the caller's thread. */

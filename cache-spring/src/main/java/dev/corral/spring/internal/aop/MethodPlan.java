@@ -8,13 +8,18 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicBoolean;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 import org.springframework.cache.interceptor.CacheErrorHandler;
 import org.springframework.core.annotation.AnnotatedElementUtils;
 import org.springframework.scheduling.annotation.Async;
 
 /** All that is known of an annotated method before it is called. */
 final class MethodPlan {
+  private static final Logger log = LoggerFactory.getLogger(MethodPlan.class);
+
   private final CachedMethod method;
   private final Class<?> targetClass;
   private final Caches caches;
@@ -27,6 +32,7 @@ final class MethodPlan {
   private final boolean onlyReads;
   private final boolean detached;
   private final Refreshes refreshes;
+  private final AtomicBoolean strayReported = new AtomicBoolean();
   private final Map<SpringCache, CacheView<Object, Object>> views = new ConcurrentHashMap<>();
 
   MethodPlan(
@@ -70,6 +76,14 @@ final class MethodPlan {
       views.put(cache, view);
     }
     return view;
+  }
+
+  void reportStray() {
+    if (!strayReported.getAndSet(true)) {
+      log.warn(
+          "{} ran on another thread, where its key or cache differs, so its result was not cached. Register the thread local that they read with Micrometer's ContextRegistry.",
+          method);
+    }
   }
 
   CachedMethod method() {

@@ -208,7 +208,7 @@ final class Run {
   private CompletableFuture<Void> fill(
       Lookup lookup, @Nullable Object seen, @Nullable Object value) {
     Turn<Object> mine = lookup.equals(lookups.get(lookups.size() - 1)) ? turn : null;
-    if (lookup.step().vetoes(seen)) {
+    if (lookup.step().vetoes(seen) || call.hasStrayed()) {
       if (mine != null) {
         mine.veto();
       }
@@ -237,9 +237,7 @@ final class Run {
 
   private CompletableFuture<@Nullable Object> recover(Throwable failure) {
     Turn<Object> mine = turn;
-    if (failure instanceof CancellationException
-        || failure instanceof InterruptedException
-        || Thread.currentThread().isInterrupted()) {
+    if (failure instanceof CancellationException || failure instanceof InterruptedException) {
       // That befell this caller, not the load, so a waiter takes over. A write may have got
       // through.
       abandon();

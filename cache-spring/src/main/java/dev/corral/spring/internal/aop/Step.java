@@ -41,6 +41,19 @@ final class Step implements CacheOperationInvocationContext<CacheOperation> {
     }
   }
 
+  /** Whether a read would choose the same caches and key on this thread as on its caller's. */
+  boolean stillNamesItsEntry() {
+    if (operation.kind() != Operation.Kind.READ || key == null) {
+      return true;
+    }
+    try {
+      Step again = new Step(call, operation);
+      return again.cacheNames().equals(cacheNames()) && Objects.deepEquals(again.key(null), key);
+    } catch (RuntimeException lacksContext) {
+      return false;
+    }
+  }
+
   boolean concernsCorral() {
     return operation.fixedCaches() != null
         || operation.declared() instanceof CorralOperation
@@ -170,6 +183,10 @@ final class Step implements CacheOperationInvocationContext<CacheOperation> {
 
   private boolean isBeforeMethod() {
     return operation.kind().reads() || operation.evictsEarly();
+  }
+
+  private List<String> cacheNames() {
+    return caches.stream().map(Cache::getName).toList();
   }
 
   private List<Cache> resolve() {
