@@ -33,6 +33,7 @@
 
     <!-- Tests tagged "heavy" run with -Pall. -->
     <excludedGroups>heavy</excludedGroups>
+    <formatter.version>1.28.0</formatter.version>
     <errorprone.common>-Xplugin:ErrorProne -XepDisableWarningsInGeneratedCode -XepExcludedPaths:.*/target/generated-.* -Xep:FutureReturnValueIgnored:OFF</errorprone.common>
 
     <!-- The libraries that Spring Boot manages stand at the versions of spring-boot.version. -->
@@ -147,7 +148,7 @@
           <configuration>
             <java>
               <googleJavaFormat>
-                <version>1.28.0</version>
+                <version>${formatter.version}</version>
               </googleJavaFormat>
             </java>
           </configuration>
@@ -161,6 +162,17 @@
       <id>all</id>
       <properties>
         <excludedGroups/>
+      </properties>
+    </profile>
+
+    <!-- No one version of the formatter runs on both 17 and 25. -->
+    <profile>
+      <id>jdk25</id>
+      <activation>
+        <jdk>[25,)</jdk>
+      </activation>
+      <properties>
+        <formatter.version>1.30.0</formatter.version>
       </properties>
     </profile>
 

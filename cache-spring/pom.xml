@@ -87,6 +87,12 @@
       <optional>true</optional>
     </dependency>
     <dependency>
+      <!-- JDK 25's compiler cannot read JedisConnectionFactory without it. -->
+      <groupId>redis.clients</groupId>
+      <artifactId>jedis</artifactId>
+      <optional>true</optional>
+    </dependency>
+    <dependency>
       <groupId>io.projectreactor</groupId>
       <artifactId>reactor-core</artifactId>
       <optional>true</optional>
@@ -146,11 +152,6 @@
     <dependency>
       <groupId>io.r2dbc</groupId>
       <artifactId>r2dbc-h2</artifactId>
-      <scope>test</scope>
-    </dependency>
-    <dependency>
-      <groupId>redis.clients</groupId>
-      <artifactId>jedis</artifactId>
       <scope>test</scope>
     </dependency>
   </dependencies>
