@@ -20,6 +20,7 @@
     <module>examples/demo</module>
     <module>examples/manual</module>
     <module>examples/shop</module>
+    <module>benchmarks</module>
   </modules>
 
   <properties>

@@ -1,0 +1,124 @@
+package dev.corral.bench.hit;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.corral.bench.load.Driver;
+import dev.corral.bench.load.RedisInfo;
+import dev.corral.bench.peer.Client;
+import dev.corral.bench.peer.Contender;
+import dev.corral.bench.peer.Product;
+import dev.corral.bench.peer.ProductBean;
+import dev.corral.bench.peer.Setup;
+import dev.corral.testing.RedisServer;
+import java.util.Arrays;
+import java.util.Random;
+import java.util.concurrent.ThreadLocalRandom;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Function;
+import org.openjdk.jmh.annotations.Benchmark;
+import org.openjdk.jmh.annotations.Param;
+import org.openjdk.jmh.annotations.Scope;
+import org.openjdk.jmh.annotations.State;
+import org.openjdk.jmh.annotations.TearDown;
+
+/** One hit in the process. A fork runs one contender, so the JIT sees through the indirection. */
+@State(Scope.Benchmark)
+@SuppressWarnings("NullAway.Init")
+public class HitBenchmark {
+  static final int KEYS = 2_048;
+  private static final int READS = 16_384;
+
+  /** Heartbeats read a key or two a second. A near tier that leaks would read far more. */
+  private static final int IDLE_LOOKUPS = 100;
+
+  /** What is read, and how. */
+  public enum Work {
+    LONG_KEY,
+    STRING_KEY,
+    MUTABLE_BEAN,
+    ANNOTATION
+  }
+
+  /** A thread's place in the sequence of reads. */
+  @State(Scope.Thread)
+  public static class Cursor {
+    int next = ThreadLocalRandom.current().nextInt(READS);
+  }
+
+  @Param public Contender contender;
+  @Param public Work work;
+
+  private final Object[] reads = new Object[READS];
+  private final AtomicLong loads = new AtomicLong();
+  private RedisServer redis;
+  private AutoCloseable node;
+  private Function<Object, Object> read;
+  private long lookupsBefore;
+
+  @org.openjdk.jmh.annotations.Setup
+  public void fill() {
+    redis = RedisServer.start();
+    switch (work) {
+      case LONG_KEY -> open(Long.class, Product.class, Product::of);
+      case STRING_KEY ->
+          open(String.class, Product.class, key -> Product.of(Long.parseLong(key.substring(4))));
+      case MUTABLE_BEAN -> open(Long.class, ProductBean.class, ProductBean::of);
+      case ANNOTATION -> {
+        var application = new Annotated(contender, redis, counted(Product::of));
+        Annotated.Catalog catalog = application.catalog();
+        node = application;
+        read = key -> catalog.find((Long) key);
+      }
+    }
+    Driver.each(16, KEYS, i -> requireNonNull(read.apply(key(i))));
+    // Equal to the stored keys but not the same objects, as in an application.
+    var random = new Random(1);
+    Arrays.setAll(reads, i -> key(random.nextInt(KEYS)));
+    Arrays.stream(reads).forEach(key -> requireNonNull(read.apply(key)));
+    if (work == Work.MUTABLE_BEAN && contender == Contender.CORRAL) {
+      ((ProductBean) read.apply(reads[0])).getLabels().clear();
+      if (((ProductBean) read.apply(reads[0])).getLabels().isEmpty()) {
+        throw new IllegalStateException("Corral did not copy the bean");
+      }
+    }
+    lookupsBefore = RedisInfo.of(redis).lookups();
+  }
+
+  private Object key(long index) {
+    long id = 10_000 + index;
+    return work == Work.STRING_KEY ? "SKU-" + id : Long.valueOf(id);
+  }
+
+  private <K, V> void open(Class<K> keyType, Class<V> valueType, Function<K, V> loader) {
+    Client<K, V> client =
+        contender.open(new Setup<>(redis, keyType, valueType, Setup.ROOMY, counted(loader)));
+    @SuppressWarnings("unchecked")
+    var untyped = (Client<Object, Object>) client;
+    node = client;
+    read = untyped::get;
+  }
+
+  private <K, V> Function<K, V> counted(Function<K, V> loader) {
+    return key -> {
+      loads.incrementAndGet();
+      return loader.apply(key);
+    };
+  }
+
+  @Benchmark
+  public Object hit(Cursor cursor) {
+    return read.apply(reads[cursor.next++ & (READS - 1)]);
+  }
+
+  @TearDown
+  public void checkAndClose() throws Exception {
+    long lookups = RedisInfo.of(redis).lookups() - lookupsBefore;
+    node.close();
+    redis.close();
+    if (loads.get() != KEYS || lookups > IDLE_LOOKUPS) {
+      throw new IllegalStateException(
+          "Not all were near hits: %s loads for %s keys, and %s lookups in Redis"
+              .formatted(loads, KEYS, lookups));
+    }
+  }
+}

@@ -1,0 +1,139 @@
+package dev.corral.bench.hit;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.corral.bench.Plan;
+import dev.corral.bench.hit.HitBenchmark.Work;
+import dev.corral.bench.peer.Contender;
+import dev.corral.bench.report.Report;
+import dev.corral.bench.report.Sample;
+import dev.corral.bench.report.Target;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.EnumMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.TimeUnit;
+import org.openjdk.jmh.annotations.Mode;
+import org.openjdk.jmh.profile.GCProfiler;
+import org.openjdk.jmh.results.IterationResult;
+import org.openjdk.jmh.runner.Runner;
+import org.openjdk.jmh.runner.RunnerException;
+import org.openjdk.jmh.runner.options.Options;
+import org.openjdk.jmh.runner.options.OptionsBuilder;
+import org.openjdk.jmh.runner.options.TimeValue;
+import org.openjdk.jmh.runner.options.VerboseMode;
+
+/** Runs {@link HitBenchmark} one fork at a time, the contenders in turn. */
+public final class Hits {
+  private final Plan plan;
+  private final Report report;
+  private boolean recorded;
+
+  private record Cost(Sample nanos, Sample bytes) {}
+
+  private Hits(Plan plan, Report report) {
+    this.plan = plan;
+    this.report = report;
+  }
+
+  public static void near(Plan plan, Report report) throws RunnerException {
+    var hits = new Hits(plan, report);
+    List<Sample> allocated = new ArrayList<>();
+    for (Work work : List.of(Work.LONG_KEY, Work.STRING_KEY)) {
+      for (int threads = 1; threads <= 2; threads++) {
+        String title =
+            "Near hit, %s key, %s"
+                .formatted(
+                    work == Work.LONG_KEY ? "Long" : "String",
+                    threads == 1 ? "1 thread" : "2 threads");
+        var costs = hits.measure(work, threads, 4, Contender.CORRAL, Contender.CAFFEINE);
+        hits.show(title, costs, Contender.CAFFEINE, 1.1);
+        Optional.ofNullable(costs.get(Contender.CORRAL))
+            .ifPresent(cost -> allocated.add(cost.bytes()));
+      }
+    }
+    if (!allocated.isEmpty()) {
+      // The profiler counts all threads, so heartbeats keep the figure just above zero.
+      report.judge(
+          "Corral allocates 0 bytes a hit, to the nearest byte",
+          allocated.stream().allMatch(bytes -> bytes.median() < 0.5));
+    }
+  }
+
+  public static void nearCopy(Plan plan, Report report) throws RunnerException {
+    var hits = new Hits(plan, report);
+    var costs =
+        hits.measure(
+            Work.MUTABLE_BEAN, 1, 12, Contender.CORRAL, Contender.JETCACHE, Contender.REDISSON);
+    hits.show("Near hit, mutable bean", costs, Contender.JETCACHE, 1);
+    report.say("Corral gives each caller a copy. The peers hand out one shared instance.");
+  }
+
+  public static void annotation(Plan plan, Report report) throws RunnerException {
+    var hits = new Hits(plan, report);
+    var costs = hits.measure(Work.ANNOTATION, 1, 20, Contender.CORRAL, Contender.CAFFEINE);
+    hits.show("Hit through @Cacheable", costs, Contender.CAFFEINE, 1);
+  }
+
+  private Map<Contender, Cost> measure(Work work, int threads, int warmUps, Contender... contenders)
+      throws RunnerException {
+    Map<Contender, Cost> costs = new EnumMap<>(Contender.class);
+    for (int round = 0; round < plan.pick(2, 1); round++) {
+      for (Contender contender : Plan.inTurn(plan.among(contenders), round)) {
+        Cost cost = costs.computeIfAbsent(contender, first -> new Cost(new Sample(), new Sample()));
+        for (IterationResult iteration : fork(contender, work, threads, warmUps)) {
+          cost.nanos().add(iteration.getPrimaryResult().getScore());
+          cost.bytes()
+              .add(
+                  requireNonNull(iteration.getSecondaryResults().get("gc.alloc.rate.norm"))
+                      .getScore());
+        }
+      }
+    }
+    return costs;
+  }
+
+  private Collection<IterationResult> fork(Contender contender, Work work, int threads, int warmUps)
+      throws RunnerException {
+    List<String> jvm = new ArrayList<>(Plan.JVM_OPTIONS);
+    boolean record = plan.jfr() != null && contender == Contender.CORRAL && !recorded;
+    if (record) {
+      jvm.addAll(plan.recording());
+      recorded = true;
+    }
+    Options options =
+        new OptionsBuilder()
+            .include(HitBenchmark.class.getName())
+            .param("contender", contender.name())
+            .param("work", work.name())
+            .mode(Mode.AverageTime)
+            .timeUnit(TimeUnit.NANOSECONDS)
+            .threads(threads)
+            .forks(1)
+            .jvmArgs(jvm.toArray(String[]::new))
+            .warmupIterations(plan.pick(warmUps, warmUps / 2))
+            .warmupTime(TimeValue.milliseconds(250))
+            .measurementIterations(record ? 30 : plan.pick(4, 2))
+            .measurementTime(TimeValue.milliseconds(200))
+            .addProfiler(GCProfiler.class)
+            .shouldFailOnError(true)
+            .verbosity(VerboseMode.SILENT)
+            .build();
+    return new Runner(options).runSingle().getAggregatedResult().getIterationResults();
+  }
+
+  private void show(String title, Map<Contender, Cost> costs, Contender baseline, double atMost) {
+    Report.Figures figures = report.figures(title, "ns");
+    Cost base = costs.get(baseline);
+    costs.forEach(
+        (contender, cost) ->
+            figures.row(
+                contender.title(),
+                cost.nanos(),
+                base == null ? null : base.nanos(),
+                contender == Contender.CORRAL ? Target.atMost(atMost) : null,
+                Sample.text(cost.bytes().median()) + " bytes allocated"));
+  }
+}

@@ -1,0 +1,75 @@
+package dev.corral.bench.peer;
+
+import io.lettuce.core.KeyValue;
+import io.lettuce.core.RedisClient;
+import io.lettuce.core.SetArgs;
+import io.lettuce.core.api.sync.RedisCommands;
+import io.lettuce.core.codec.ByteArrayCodec;
+import io.lettuce.core.codec.RedisCodec;
+import io.lettuce.core.codec.StringCodec;
+import java.util.Iterator;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Function;
+import tools.jackson.databind.ObjectReader;
+import tools.jackson.databind.ObjectWriter;
+import tools.jackson.databind.json.JsonMapper;
+
+/** The floor: one shared connection, {@code GET}, {@code SET} and Jackson, with no protection. */
+final class LettuceClient<K, V> implements Client<K, V> {
+  private final RedisClient client;
+  private final RedisCommands<String, byte[]> redis;
+  private final ObjectReader reader;
+  private final ObjectWriter writer;
+  private final Function<K, V> loader;
+
+  LettuceClient(Setup<K, V> setup) {
+    client = RedisClient.create(setup.redis().url());
+    redis = client.connect(RedisCodec.of(StringCodec.UTF8, ByteArrayCodec.INSTANCE)).sync();
+    reader = JsonMapper.shared().readerFor(setup.valueType());
+    writer = JsonMapper.shared().writerFor(setup.valueType());
+    loader = setup.loader();
+  }
+
+  private String name(K key) {
+    return Setup.CACHE + ":" + key;
+  }
+
+  @Override
+  public V get(K key) {
+    byte[] json = redis.get(name(key));
+    if (json != null) {
+      return reader.readValue(json);
+    }
+    V value = loader.apply(key);
+    add(key, value);
+    return value;
+  }
+
+  @Override
+  public Map<K, V> getAll(Set<K> keys) {
+    Iterator<KeyValue<String, byte[]>> replies =
+        redis.mget(keys.stream().map(this::name).toArray(String[]::new)).iterator();
+    Map<K, V> values = new LinkedHashMap<>();
+    for (K key : keys) {
+      values.put(key, reader.readValue(replies.next().getValue()));
+    }
+    return values;
+  }
+
+  @Override
+  public void add(K key, V value) {
+    redis.set(name(key), writer.writeValueAsBytes(value), SetArgs.Builder.px(Setup.TTL));
+  }
+
+  @Override
+  public void evict(K key) {
+    redis.del(name(key));
+  }
+
+  @Override
+  public void close() {
+    client.shutdown();
+  }
+}
