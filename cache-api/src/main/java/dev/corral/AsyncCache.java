@@ -14,8 +14,9 @@ import org.jspecify.annotations.Nullable;
  * A {@link Cache} that does not block; each method has the contract of its namesake there.
  *
  * <p>Bad arguments throw at once, and all else arrives through the future. Each caller has a future
- * of its own, so cancelling one disturbs nobody else. Loaders and callbacks run on the calling
- * thread or the manager's executor, never on a thread that talks to Redis.
+ * of its own, so cancelling one disturbs nobody else: if it was loading, a waiter takes over. A
+ * timeout on the future leaves the load running, and its value is cached. Loaders and callbacks run
+ * on the calling thread or the manager's executor, never on a thread that talks to Redis.
  */
 public interface AsyncCache<K, V> {
 

@@ -83,7 +83,7 @@ public final class Corral {
       return this;
     }
 
-    /** Runs asynchronous calls and background loads, in place of the manager's own threads. */
+    /** Runs asynchronous calls' loaders and callbacks, in place of the manager's own threads. */
     public Builder executor(Executor executor) {
       settings.executor = given("executor", executor);
       return this;
@@ -124,7 +124,11 @@ public final class Corral {
      */
     public CacheManager build() {
       if (!urls.isEmpty()) {
-        settings.redis = RedisEndpoint.parse(urls, trust, keys);
+        try {
+   settings.redis = RedisEndpoint.parse(urls, trust, keys);
+ } catch (NoClassDefFoundError e) {
+   throw new IllegalArgumentException("redis is set, but Lettuce is not on the class path. Stop excluding io.lettuce:lettuce-core, or leave redis out.", e);
+ }
       }
       return settings.start();
     }

@@ -2,6 +2,7 @@ package dev.corral.engine.contract;
 
 import static dev.corral.engine.rig.Rig.await;
 import static dev.corral.engine.rig.Rig.never;
+import static dev.corral.engine.rig.Rig.range;
 import static dev.corral.engine.rig.Rig.result;
 import static dev.corral.engine.rig.Rig.spec;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -22,6 +23,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Future;
 import org.junit.jupiter.api.Test;
 
@@ -177,5 +179,34 @@ class BasicsTest extends Contract {
       assertThat(result(cache.get(key, k -> CompletableFuture.completedFuture("loaded"))))
           .isEqualTo("d");
     }
+  }
+
+  @Test
+  void aLongQueueOfWritesToOneKeyDrains() {
+    AsyncCache<Long, String> cache = cache(0).async();
+    List<CompletableFuture<Void>> writes = new ArrayList<>();
+    cache.put(1L, "first");
+    range(0, 3000).forEach(i -> writes.add(cache.evict(1L)));
+    writes.add(cache.put(1L, "last"));
+    writes.forEach(Rig::result);
+    assertThat(result(cache.getIfPresent(1L))).isEqualTo("last");
+  }
+
+  record Offer(List<String> terms, String id) {
+    static final Set<String> WITHDRAWN = ConcurrentHashMap.newKeySet();
+
+    Offer {
+      if (WITHDRAWN.contains(id)) {
+        throw new IllegalArgumentException("withdrawn");
+      }
+    }
+  }
+
+  @Test
+  void aValueThatCanNoLongerBeConstructedIsAMiss() {
+    Cache<Long, Offer> cache = cache(0, CacheSpec.of("c", Long.class, Offer.class));
+    cache.get(1L, key -> new Offer(new ArrayList<>(), rig.namespace));
+    Offer.WITHDRAWN.add(rig.namespace);
+    assertThat(cache.get(1L, key -> new Offer(new ArrayList<>(), "next")).id()).isEqualTo("next");
   }
 }

@@ -3,6 +3,7 @@ package dev.corral.engine.contract;
 import static dev.corral.engine.rig.Rig.await;
 import static dev.corral.engine.rig.Rig.never;
 import static dev.corral.engine.rig.Rig.range;
+import static dev.corral.engine.rig.Rig.result;
 import static dev.corral.engine.rig.Rig.rows;
 import static dev.corral.engine.rig.Rig.spec;
 import static java.time.Duration.ofMinutes;
@@ -22,6 +23,7 @@ import java.time.Instant;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.Future;
 import org.junit.jupiter.api.Test;
 
 class ExpiryTest extends Contract {
@@ -203,5 +205,21 @@ class ExpiryTest extends Contract {
         .allSatisfy(
             each -> assertThatThrownBy(() -> each.get(1L, FAILING)).hasMessage("database down"));
     assertThat(cache.getIfPresent(4L)).isEqualTo("never");
+  }
+
+  @Test
+  void staleIfErrorAlsoCoversAReaderThatWaitedForABackgroundRefresh() {
+    Cache<Long, String> cache =
+        cache(0, EXACT.refreshAhead(ofMinutes(2)).staleIfError(ofMinutes(5)).maxWait(ofMinutes(9)));
+    cache.put(1L, "old");
+    advance(ofMinutes(9));
+    Paused<String> failing = Paused.throwing(new IllegalStateException());
+    cache.get(1L, failing);
+    failing.awaitLoads(1);
+    advance(ofMinutes(2));
+    Future<String> reader = rig.fork(() -> cache.get(1L, failing));
+    awaitWaiting(1);
+    failing.resume();
+    assertThat(result(reader)).isEqualTo("old");
   }
 }

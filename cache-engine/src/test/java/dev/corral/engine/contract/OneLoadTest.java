@@ -22,6 +22,8 @@ import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.CyclicBarrier;
 import java.util.concurrent.Future;
+import java.util.concurrent.TimeoutException;
+import java.util.function.Function;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
@@ -211,5 +213,56 @@ class OneLoadTest extends Contract {
                           return pair.get(1 - i).get(2L, k -> "v");
                         }));
     assertThat(callers).extracting(Rig::result).containsOnly("v");
+  }
+
+  @Test
+  void aLeaderThatTimesOutStillFillsTheCache() {
+    AsyncCache<Long, String> cache = cache(0).async();
+    CompletableFuture<String> source = new CompletableFuture<>();
+    CompletableFuture<String> leader = cache.get(1L, key -> source);
+    await().until(() -> source.getNumberOfDependents() > 0);
+    leader.completeExceptionally(new TimeoutException());
+    CompletableFuture<String> next =
+        cache.get(1L, key -> CompletableFuture.completedFuture("second load"));
+    awaitWaiting(1);
+    source.complete("v");
+    assertThat(result(next)).isEqualTo("v");
+  }
+
+  @Test
+  void aWaiterHoldsNoPermit() {
+    List<Cache<Long, String>> caches =
+        caches(2, spec().maxConcurrentLoads(setup.sharesValues() ? 1 : 2));
+    Paused<String> slow = Paused.returning("v");
+    Future<String> leader = rig.fork(() -> caches.get(0).get(1L, slow));
+    slow.awaitLoads(1);
+    Future<String> waiter = rig.fork(() -> caches.get(1).get(1L, slow));
+    awaitWaiting(1);
+    assertThat(result(rig.fork(() -> caches.get(1).get(2L, key -> "other")))).isEqualTo("other");
+    slow.resume();
+    assertThat(List.of(leader, waiter)).extracting(Rig::result).containsOnly("v");
+  }
+
+  @Test
+  void aLoaderThatFansOutLendsItsPlaceToOneNestedLoadAtATime() {
+    AsyncCache<Long, String> cache = cache(0, spec().maxConcurrentLoads(1)).async();
+    Paused<String> inner = Paused.returning("v");
+    Function<Long, CompletableFuture<String>> nested =
+        key ->
+            CompletableFuture.supplyAsync(
+                () -> result(rig.fork(() -> inner.load(key))), rig.threads);
+    CompletableFuture<String> outer =
+        cache.get(
+            0L,
+            key ->
+                range(1, 11).stream()
+                    .map(k -> cache.get(k, nested))
+                    .reduce((a, b) -> a.thenCombine(b, String::concat))
+                    .orElseThrow());
+    awaitWaiting(9);
+    inner.awaitLoads(1);
+    assertThat(inner.loads()).isEqualTo(1);
+    inner.resume();
+    assertThat(result(outer)).isEqualTo("v".repeat(10));
   }
 }

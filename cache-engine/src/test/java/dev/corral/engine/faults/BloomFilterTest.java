@@ -6,6 +6,8 @@ import static dev.corral.engine.rig.Rig.spec;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.corral.Cache;
+import dev.corral.CacheManager;
+import dev.corral.CacheSpec;
 import dev.corral.CacheStats.Count;
 import dev.corral.testing.RedisServer;
 import dev.corral.testing.TcpProxy;
@@ -98,5 +100,15 @@ class BloomFilterTest extends Faulty {
       }
     }
     assertThat(builds).hasValueGreaterThan(2);
+  }
+
+  @Test
+  void changesInOtherCachesLeaveTheFilterOn() {
+    CacheManager node = rig.node();
+    Cache<Long, String> cache = node.cache(spec().bloomFilter(1000, () -> range(0, 1000).stream()));
+    awaitFiltering(cache);
+    node.cache(CacheSpec.of("other", Long.class, String.class)).evictAll(range(0, 100_000));
+    range(0, 100_000).forEach(tag -> node.evictTag("t" + tag));
+    assertThat(cache.warm(range(5000, 6000).stream(), keys -> Map.of()).loaded()).isLessThan(30);
   }
 }

@@ -259,4 +259,27 @@ class OutageTest extends Faulty {
     assertThat(cache.get(2L, never())).isEqualTo("v");
     assertThat(cache.stats().count(Count.SHARED_HITS)).isEqualTo(1);
   }
+
+  @Test
+  void closeLetsWritesUnderWayFinish() {
+    CacheManager node = rig.node(proxy.url());
+    node.cache(spec()).warm(range(0, 3000).stream(), Rig::rows);
+    proxy.delay(Duration.ofMillis(20));
+    node.cache(spec()).async().evictAll(range(0, 3000));
+    node.close();
+    assertThat(redis.list("KEYS", "*:c:*").size()).isZero();
+  }
+
+  @Test
+  void putIfAbsentInAnOutageDestroysNothing() {
+    CacheManager node = rig.node(proxy.url());
+    Cache<Long, String> cache = node.cache(spec().tiers(Tiers.SHARED));
+    cache.put(1L, "first");
+    await().until(() -> redis.text("GET", redis.list("KEYS", "*#mark*").get(0)).equals("1"));
+    proxy.cut();
+    cache.putIfAbsent(1L, "second");
+    proxy.restore();
+    awaitRecovered(node);
+    assertThat(cache.getIfPresent(1L)).isEqualTo("first");
+  }
 }

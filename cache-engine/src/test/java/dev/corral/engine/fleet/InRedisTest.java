@@ -9,6 +9,7 @@ import static dev.corral.engine.rig.Rig.spec;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.corral.AsyncCache;
 import dev.corral.Cache;
 import dev.corral.CacheManager;
 import dev.corral.CacheSpec;
@@ -211,5 +212,17 @@ class InRedisTest {
     redis.call("DEL", rig.key(1));
     redis.call("PUBLISH", rig.namespace + ":#events", "2 of some later format");
     await().until(() -> cache.getIfPresent(1L) == null);
+  }
+
+  @Test
+  void writesThatAreNotAwaitedDoNotQueueRoundTripBehindRoundTrip() {
+    AsyncCache<Long, String> cache = node().cache(spec()).async();
+    // One round trip for each would outlast the patience of result().
+    redis.proxy().toClient().delay(Duration.ofMillis(50));
+    for (int i = 0; i < 700; i++) {
+      cache.clear();
+      cache.put(1L, "v" + i);
+    }
+    assertThat(result(cache.getIfPresent(1L))).isEqualTo("v699");
   }
 }

@@ -9,8 +9,8 @@ import dev.corral.CacheStats;
 import dev.corral.CacheStats.Count;
 import dev.corral.EntryInfo;
 import dev.corral.Loader;
+import dev.corral.UncacheableValueException;
 import dev.corral.WarmProgress;
-import dev.corral.engine.internal.codec.Packed;
 import dev.corral.engine.internal.codec.ValueFormat;
 import dev.corral.engine.internal.near.Entry;
 import dev.corral.engine.internal.near.NearTable;
@@ -75,14 +75,20 @@ final class View<K, V> implements CacheView<K, V> {
         || !(plain || (!access.refreshing() && entry.bears(access.tags())))) {
       return NO_HIT;
     }
+    Object value;
+    if (entry.value == null) {
+      cache.counters().add(Count.NULL_HITS);
+      value = null;
+    } else {
+      try {
+        value = entry.value.get();
+      } catch (UncacheableValueException reportedByTheReadPath) {
+        return NO_HIT;
+      }
+    }
     nearHits.increment();
     table.hit(entry, now);
-    Packed value = entry.value;
-    if (value == null) {
-      cache.counters().add(Count.NULL_HITS);
-      return null;
-    }
-    return value.get();
+    return value;
   }
 
   @Override

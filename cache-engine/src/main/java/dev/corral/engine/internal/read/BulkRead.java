@@ -121,14 +121,10 @@ public final class BulkRead<K, V> {
     if (waits.isEmpty()) {
       return completedFuture(null);
     }
-    if (waits.keySet().stream().noneMatch(call -> call.wantsPermit)) {
-      access.cache().gate.leave(caller);
-    }
-    waits.keySet().forEach(call -> call.wantsPermit = false);
     Map<Call, Supplier<CompletableFuture<Step>>> next = new LinkedHashMap<>();
     waits.forEach((call, wait) -> next.put(call, wait.next()));
     return caller
-        .pause(all(waits.values().stream().map(Step.Wait::over).toList()))
+        .pause(waits.keySet(), all(waits.values().stream().map(Step.Wait::over).toList()))
         .thenCompose(unused -> round(next));
   }
 

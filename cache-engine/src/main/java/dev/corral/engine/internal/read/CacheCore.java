@@ -106,7 +106,7 @@ public final class CacheCore {
 
   /** Whether this node has heard of no invalidation of the key or those tags since that moment. */
   boolean isQuietSince(Object id, List<String> tagNames, long moment) {
-    return node.history.isQuietSince(hashOf(id), moment)
+    return node.history.isKeyQuietSince(hashOf(id), moment)
         && node.history.areQuietSince(tagNames, moment);
   }
 
@@ -116,7 +116,7 @@ public final class CacheCore {
 
   /** Notes that the key has changed at its source, or may have. */
   void announce(Object id) {
-    node.history.note(hashOf(id), node.time.running());
+    node.history.noteKey(hashOf(id), node.time.running());
     if (filter != null) {
       filter.announce(id);
     }

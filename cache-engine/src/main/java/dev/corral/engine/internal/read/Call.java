@@ -1,6 +1,7 @@
 package dev.corral.engine.internal.read;
 
 import dev.corral.CacheStats.Count;
+import dev.corral.UncacheableValueException;
 import dev.corral.engine.internal.codec.Packed;
 import dev.corral.engine.internal.near.Entry;
 import java.util.List;
@@ -84,8 +85,17 @@ final class Call {
     }
   }
 
-  /** Counts the answer, and returns the value for this caller. */
-  Step.Done serve(@Nullable Packed value, Policy.Verdict verdict, Count hit) {
+  /** Counts the answer, and returns the value for this caller; or null, if it cannot be copied. */
+  Step.@Nullable Done serve(@Nullable Packed value, Policy.Verdict verdict, Count hit) {
+    Step.Done done;
+    try {
+      done = new Step.Done(value == null ? null : value.get());
+    } catch (UncacheableValueException e) {
+      // A constructor or codec refuses what it once accepted.
+      cache.report(Count.UNREADABLE_ENTRIES, "treats an entry as a miss", e.getMessage());
+      cache.table.remove(id);
+      return null;
+    }
     if (!access.refreshing()) {
       cache.counters.add(counted ? Count.LOADS_SPARED : hit);
       if (!counted && value == null) {
@@ -97,7 +107,7 @@ final class Call {
       due = verdict == Policy.Verdict.DUE || verdict == Policy.Verdict.STALE;
     }
     counted = true;
-    return new Step.Done(value == null ? null : value.get());
+    return done;
   }
 
   boolean accepts(Policy.Verdict verdict) {

@@ -1,5 +1,6 @@
 package dev.corral.engine.internal.read;
 
+import java.util.Collection;
 import java.util.Queue;
 import java.util.Set;
 import java.util.concurrent.CancellationException;
@@ -7,6 +8,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.Executor;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.Consumer;
 import java.util.function.Function;
@@ -32,11 +34,11 @@ public final class Caller implements Executor {
   final @Nullable Caller parent;
 
   // The gate's, under its lock.
-  boolean hasPermit;
-  boolean exempt;
+  Gate.@Nullable Pass pass;
   @Nullable CompletableFuture<Void> admission;
 
   private final CompletableFuture<Throwable> stopped = new CompletableFuture<>();
+  private final AtomicBoolean lent = new AtomicBoolean();
   private volatile @Nullable Thread blocked;
   private final Queue<Runnable> steps = new ConcurrentLinkedQueue<>();
   private volatile Set<Object> loadingKeys = Set.of();
@@ -105,7 +107,7 @@ public final class Caller implements Executor {
     own.whenComplete(
         (value, failure) -> {
           if (failure != null) {
-            stopped.complete(new CancellationException());
+            stopped.complete(Failures.unwrap(failure));
           }
         });
     return own;
@@ -145,7 +147,12 @@ public final class Caller implements Executor {
   }
 
   /** Waits for other callers, and fails if this one is cancelled or interrupted first. */
-  CompletableFuture<Void> pause(CompletableFuture<?> over) {
+  CompletableFuture<Void> pause(Collection<Call> waiting, CompletableFuture<?> over) {
+    // A permit is for loading, not for waiting on somebody else's load.
+    if (waiting.stream().noneMatch(call -> call.wantsPermit)) {
+      cache.gate.leave(this);
+    }
+    waiting.forEach(call -> call.wantsPermit = false);
     return after(
         CompletableFuture.anyOf(over, stopped),
         (unused, failure) ->
@@ -154,7 +161,7 @@ public final class Caller implements Executor {
                 : CompletableFuture.completedFuture(null));
   }
 
-  /** Completes, with the reason, if the caller is cancelled or interrupted. */
+  /** Completes, with the reason, if the caller is cancelled, interrupted or timed out. */
   CompletableFuture<Throwable> stopped() {
     return stopped;
   }
@@ -165,6 +172,15 @@ public final class Caller implements Executor {
     loadingKeys = keys;
     LOADING.set(this);
     return () -> LOADING.set(outer);
+  }
+
+  /** Whether a nested load may run in the place of this call's loader, until {@link #takeBack}. */
+  boolean lend() {
+    return !loadingKeys.isEmpty() && lent.compareAndSet(false, true);
+  }
+
+  void takeBack() {
+    lent.set(false);
   }
 
   void loaderEnded() {

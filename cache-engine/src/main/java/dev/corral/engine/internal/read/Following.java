@@ -10,6 +10,7 @@ import dev.corral.engine.internal.store.Session;
 import dev.corral.engine.internal.support.Time;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.BooleanSupplier;
+import org.jspecify.annotations.Nullable;
 
 /** Waiting for another caller's flight or another node's lease, and what to do afterwards. */
 final class Following {
@@ -111,7 +112,14 @@ final class Following {
           : completedFuture(awaitLease(call, flight, busy));
     }
     if (outcome instanceof Flight.Failure failure) {
-      return Failures.carry(failure.cause());
+      // A refresh has no use for the old value, so it did not look for one.
+      CompletableFuture<@Nullable Entry> old =
+          flight.renewing ? Fallbacks.find(call, failure.cause()) : completedFuture(null);
+      return old.thenCompose(
+          entry ->
+              entry == null
+                  ? Failures.carry(failure.cause())
+                  : completedFuture(Fallbacks.serve(call, entry)));
     }
     if (outcome instanceof Flight.Fallback fallback && !call.access.refreshing()) {
       Entry entry = call.fit(fallback.entry());
@@ -119,7 +127,7 @@ final class Following {
           && !flight.isOvertaken()
           && entry.isTrusted(call.caller.startedAt)
           && !(call.cache.strict && fallback.asOf() <= call.caller.startedAt)) {
-        return completedFuture(Load.fallBack(call, entry));
+        return completedFuture(Fallbacks.serve(call, entry));
       }
     }
     if (outcome == Signal.NO_PERMIT) {
@@ -157,8 +165,8 @@ final class Following {
         answer.loaded()
             ? Policy.Verdict.FRESH
             : cache.policy.judge(entry.life, cache.node.time.now());
-    return call.accepts(verdict)
-        ? completedFuture(call.serve(entry.value, verdict, Count.SHARED_HITS))
-        : ReadPath.attempt(call);
+    Step.Done done =
+        call.accepts(verdict) ? call.serve(entry.value, verdict, Count.SHARED_HITS) : null;
+    return done != null ? completedFuture(done) : ReadPath.attempt(call);
   }
 }

@@ -1,25 +1,34 @@
 package dev.corral.engine.internal.read;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import dev.corral.engine.internal.support.Time;
+import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.LinkedHashSet;
-import java.util.Objects;
+import java.util.List;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
+import java.util.function.Predicate;
 
 /**
  * {@code maxConcurrentLoads}: one permit for each running loader of a cache.
  *
  * <p>A caller takes its permit before its lease, so nobody waits for a load that is itself waiting
  * for a permit. A nested load queues like any other, unless the loaders that it would wait for may
- * be waiting for it; then it runs on the permit of the loader that called it.
+ * be waiting for it; then it may borrow the place of the loader that called it, one at a time.
  */
 final class Gate {
+
+  /** On what grounds a caller runs a loader. */
+  enum Pass {
+    PERMIT,
+    BORROWED,
+    EXEMPT
+  }
+
   private final int limit;
   private final Time time;
   private final Set<Caller> queue = new LinkedHashSet<>();
@@ -40,14 +49,21 @@ final class Gate {
 
   /** Whether the caller may run its loader now. If so, it must {@link #leave}. */
   boolean enter(Caller caller) {
-    if (limit == 0 || isInCycle(caller)) {
+    if (limit == 0) {
       return true;
     }
     synchronized (this) {
-      if (!caller.hasPermit && !caller.exempt && running < limit) {
-        admit(caller);
+      if (caller.pass == null && running < limit) {
+        running++;
+        movedAt = time.running();
+        caller.pass = Pass.PERMIT;
+      } else if (caller.pass == null
+          && caller.parent != null
+          && isInCycle(caller)
+          && caller.parent.lend()) {
+        caller.pass = Pass.BORROWED;
       }
-      return caller.hasPermit || caller.exempt;
+      return caller.pass != null;
     }
   }
 
@@ -67,8 +83,7 @@ final class Gate {
       admission = caller.admission;
     }
     long patience = call.cache.policy.maxWait;
-    return call.cache.node.waits.until(
-        admission, () -> isInCycle(caller) || isStuck(caller, patience));
+    return call.cache.node.waits.until(admission, () -> mayPass(caller, admission, patience));
   }
 
   /** Returns the caller's permit or its place in the queue, whichever it has. */
@@ -76,46 +91,49 @@ final class Gate {
     if (limit == 0) {
       return;
     }
-    CompletableFuture<Void> abandoned;
-    CompletableFuture<Void> admitted = null;
+    List<CompletableFuture<Void>> woken = new ArrayList<>(2);
     synchronized (this) {
-      abandoned = dequeue(caller);
-      caller.exempt = false;
-      if (caller.hasPermit) {
-        caller.hasPermit = false;
+      dequeue(caller, woken);
+      Pass pass = caller.pass;
+      caller.pass = null;
+      Predicate<Caller> heir = next -> false;
+      if (pass == Pass.PERMIT) {
         running--;
-        if (!queue.isEmpty()) {
-          Caller next = queue.iterator().next();
-          admitted = dequeue(next);
-          admit(next);
-        }
+        heir = next -> next.pass == null;
+      } else if (pass == Pass.BORROWED) {
+        requireNonNull(caller.parent).takeBack();
+        heir = next -> next.pass == null && next.parent == caller.parent;
+      }
+      if (pass != null) {
+        queue.stream()
+            .filter(heir)
+            .findFirst()
+            .filter(this::enter)
+            .ifPresent(next -> dequeue(next, woken));
       }
     }
-    Stream.of(abandoned, admitted)
-        .filter(Objects::nonNull)
-        .forEach(waiting -> waiting.complete(null));
+    woken.forEach(admission -> admission.complete(null));
   }
 
-  private void admit(Caller caller) {
-    caller.hasPermit = true;
-    running++;
-    movedAt = time.running();
-  }
-
-  private @Nullable CompletableFuture<Void> dequeue(Caller caller) {
-    CompletableFuture<Void> admission = caller.admission;
-    caller.admission = null;
-    queue.remove(caller);
-    return admission;
-  }
-
-  // Nesting across threads cannot be seen, so a gate that stands still lets one caller by.
-  private synchronized boolean isStuck(Caller caller, long patience) {
-    if (!caller.exempt && time.running() - movedAt >= patience) {
-      movedAt = time.running();
-      caller.exempt = true;
+  private void dequeue(Caller caller, List<CompletableFuture<Void>> woken) {
+    if (caller.admission != null) {
+      woken.add(caller.admission);
+      caller.admission = null;
+      queue.remove(caller);
     }
-    return caller.exempt;
+  }
+
+  private synchronized boolean mayPass(
+      Caller caller, CompletableFuture<Void> admission, long patience) {
+    if (caller.admission != admission || enter(caller)) {
+      return true;
+    }
+    // Nesting across threads cannot be seen, so a gate that stands still lets one caller by.
+    if (time.running() - movedAt >= patience) {
+      movedAt = time.running();
+      caller.pass = Pass.EXEMPT;
+    }
+    return caller.pass != null;
   }
 
   private boolean isInCycle(Caller caller) {

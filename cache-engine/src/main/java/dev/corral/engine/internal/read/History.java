@@ -1,27 +1,50 @@
 package dev.corral.engine.internal.read;
 
+import dev.corral.engine.internal.store.Names;
 import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicLongArray;
 
 /**
  * When each key and tag was last invalidated, in fixed memory. Names that share a cell blur
- * together, which can only make one seem more recently changed than it was.
+ * together, which can only make one seem more recently changed than it was. The few tags that stand
+ * for whole caches are kept exactly, since mistaking one of them costs so much more.
  */
 final class History {
   private static final int BITS = 15;
+  private static final int MOST_EXACT = 10_000;
 
-  private final AtomicLongArray moments = new AtomicLongArray(1 << BITS);
+  private final AtomicLongArray keys = new AtomicLongArray(1 << BITS);
+  private final AtomicLongArray tags = new AtomicLongArray(1 << BITS);
+  private final Map<String, Long> wide = new ConcurrentHashMap<>();
 
-  void note(int hash, long moment) {
-    moments.accumulateAndGet(cell(hash), moment, Math::max);
+  void noteKey(int hash, long moment) {
+    keys.accumulateAndGet(cell(hash), moment, Math::max);
   }
 
-  boolean isQuietSince(int hash, long moment) {
-    return moments.get(cell(hash)) < moment;
+  void noteTag(String tag, long moment) {
+    if (Names.isWide(tag) && (wide.size() < MOST_EXACT || wide.containsKey(tag))) {
+      wide.merge(tag, moment, Math::max);
+    } else {
+      tags.accumulateAndGet(cell(tag.hashCode()), moment, Math::max);
+    }
   }
 
-  boolean areQuietSince(List<String> tags, long moment) {
-    return tags.stream().allMatch(tag -> isQuietSince(tag.hashCode(), moment));
+  boolean isKeyQuietSince(int hash, long moment) {
+    return keys.get(cell(hash)) < moment;
+  }
+
+  boolean areQuietSince(List<String> names, long moment) {
+    return names.stream().allMatch(tag -> lastEvicted(tag) < moment);
+  }
+
+  private long lastEvicted(String tag) {
+    Long exact = wide.get(tag);
+    if (exact != null) {
+      return exact;
+    }
+    return Names.isWide(tag) && wide.size() < MOST_EXACT ? 0 : tags.get(cell(tag.hashCode()));
   }
 
   private static int cell(int hash) {

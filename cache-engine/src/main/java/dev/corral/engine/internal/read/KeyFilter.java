@@ -94,7 +94,6 @@ final class KeyFilter {
     Bloom keys = next;
     building = keys;
     next = new Bloom(expectedKeys);
-    // Not on a supplied executor, which might run it right here, under the lock.
     node.threads.own(() -> build(keys, now));
   }
 

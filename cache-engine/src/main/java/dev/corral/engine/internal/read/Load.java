@@ -54,11 +54,6 @@ final class Load implements Step {
     return new Load(call, null, null, Store.NO_ENTRY);
   }
 
-  static Step.Done fallBack(Call call, Entry entry) {
-    call.cache.counters.add(Count.STALE_ON_ERROR);
-    return new Step.Done(entry.value == null ? null : entry.value.get());
-  }
-
   /** Stores the value if it can, and shares it. Fails only if the spec's own functions do. */
   CompletableFuture<?> fill(@Nullable Object value) {
     if (!ended.compareAndSet(false, true) || flight == null) {
@@ -90,15 +85,14 @@ final class Load implements Step {
     }
     long askedAt = call.cache.node.time.running();
     CompletableFuture<?> released = release(Message.Kind.FAILED);
-    // Looking again, rather than keeping what the read saw, means an evicted value is never used.
     return call.caller.after(
-        released.thenCombine(findFallback(failure), (unused, entry) -> entry),
+        released.thenCombine(Fallbacks.find(call, failure), (unused, entry) -> entry),
         (entry, unknown) -> {
           if (flight != null) {
             flight.end(
                 entry == null ? new Flight.Failure(failure) : new Flight.Fallback(entry, askedAt));
           }
-          return completedFuture(entry == null ? null : fallBack(call, entry));
+          return completedFuture(entry == null ? null : Fallbacks.serve(call, entry));
         });
   }
 
@@ -115,24 +109,6 @@ final class Load implements Step {
       release(how);
       flight.end(signal);
     }
-  }
-
-  private CompletableFuture<@Nullable Entry> findFallback(Throwable failure) {
-    CacheCore cache = call.cache;
-    if (!cache.policy.hasFallback()
-        || call.access.refreshing()
-        || call.replacing
-        || failure instanceof Error) {
-      return completedFuture(null);
-    }
-    return Inspection.peek(call)
-        .thenApply(
-            entry ->
-                entry == null
-                        || cache.policy.judge(entry.life, cache.node.time.now())
-                            == Policy.Verdict.DEAD
-                    ? null
-                    : entry);
   }
 
   /** A load from a snapshot counts only if nothing has invalidated the key since that was taken. */

@@ -53,7 +53,14 @@ final class LoaderRun {
     }
     caller
         .stopped()
-        .thenAccept(reason -> result.completeExceptionally(new CompletionException(reason)));
+        .thenAccept(
+            reason -> {
+              // A caller's timeout leaves the load running: a slow source needs the cache most.
+              if (reason instanceof CancellationException
+                  || reason instanceof InterruptedException) {
+                result.completeExceptionally(new CompletionException(reason));
+              }
+            });
     return caller
         .resume(result)
         .whenComplete((value, failure) -> end(failure == null ? null : Failures.unwrap(failure)));

@@ -10,6 +10,8 @@ import dev.corral.engine.internal.support.Time;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
 
 /** What the caches of one manager share. */
@@ -27,6 +29,7 @@ public final class Node {
   /** Null without Redis. */
   final @Nullable Fleet fleet;
 
+  private final AtomicInteger writing = new AtomicInteger();
   private volatile boolean closed;
 
   /** What only a manager with Redis has. */
@@ -60,13 +63,24 @@ public final class Node {
 
   /** Evicts a tag everywhere. The future completes on a thread that must not block. */
   public CompletableFuture<Void> evictTag(String tag) {
+    CompletableFuture<Void> taken = bus.invalidate(List.of(tag));
+    // Early as well, for a caller that reads without waiting for this.
     dropTag(tag);
-    return bus.invalidate(List.of(tag)).thenRun(() -> dropTag(tag));
+    return owing(taken.thenRun(() -> dropTag(tag)));
+  }
+
+  /** Notes a write that {@link #close} must let finish. */
+  <T> CompletableFuture<T> owing(CompletableFuture<T> write) {
+    if (!write.isDone()) {
+      writing.incrementAndGet();
+      write.whenComplete((value, failure) -> writing.decrementAndGet());
+    }
+    return write;
   }
 
   /** Invalidates a tag on this node. */
   public void dropTag(String tag) {
-    history.note(tag.hashCode(), time.running());
+    history.noteTag(tag, time.running());
     tokens.kill(tag);
   }
 
@@ -86,10 +100,14 @@ public final class Node {
     return closed;
   }
 
-  /** Refuses new calls, sends waiters away and frees leases. */
+  /** Refuses new calls, sends waiters away, lets writes finish and frees leases. */
   public void close() {
     closed = true;
     waits.close();
+    // Each step of a write ends within the timeout, in Redis or in the backlog.
+    while (writing.get() > 0) {
+      LockSupport.parkNanos(Time.MILLI);
+    }
     if (fleet != null) {
       fleet.leases().close();
     }

@@ -75,7 +75,7 @@ public final class Reads {
       Access access, Caller caller, Object key, @Nullable Object value) {
     Call call = new Call(access.forRefresh(), caller, key);
     // It runs no loader, so it needs no permit.
-    caller.exempt = true;
+    caller.pass = Gate.Pass.EXEMPT;
     return ReadPath.attempt(call)
         .thenCompose(
             step ->
@@ -90,10 +90,14 @@ public final class Reads {
     return caller
         .attempt(next)
         .thenCompose(
-            step ->
-                step instanceof Step.Wait wait
-                    ? caller.pause(wait.over()).thenCompose(unused -> settle(call, wait.next()))
-                    : completedFuture(step))
+            step -> {
+              if (!(step instanceof Step.Wait wait)) {
+                return completedFuture(step);
+              }
+              return caller
+                  .pause(List.of(call), wait.over())
+                  .thenCompose(unused -> settle(call, wait.next()));
+            })
         .whenComplete(
             (step, failure) -> {
               if (!(step instanceof Load)) {

@@ -1,76 +1,100 @@
 package dev.corral.engine.internal.read;
 
+import java.util.ArrayDeque;
 import java.util.Collections;
 import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Queue;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.function.Supplier;
+import java.util.concurrent.atomic.AtomicLongArray;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Keeps one node's operations on a key in the order they were called, for callers that do not wait
- * for one before they start the next.
+ * for one before they start the next. Redis runs a connection's commands in order, so an operation
+ * waits only until the one before it has been sent, and latencies do not add up.
  */
 final class WriteOrder {
+  private static final int CELLS = 64;
+
+  // Each write that is sent lets the next go, which would nest as deep as the queue is long.
+  private static final ThreadLocal<@Nullable Queue<CompletableFuture<Void>>> RELEASING =
+      new ThreadLocal<>();
+
   private final Map<Object, CompletableFuture<Void>> last = new ConcurrentHashMap<>();
-  private volatile @Nullable CompletableFuture<Void> lastClear;
+  private final AtomicLongArray clears = new AtomicLongArray(CELLS);
 
-  /** The write that a read of the key should let finish first, if any. */
+  /** One write's place in line. */
+  final class Place {
+    private final List<Object> ids;
+    private final CompletableFuture<Void> sent = new CompletableFuture<>();
+
+    /** Completes when the earlier writes of its keys have been sent. */
+    final CompletableFuture<Void> turn;
+
+    private Place(List<Object> ids) {
+      this.ids = ids;
+      Set<CompletableFuture<Void>> earlier = Collections.newSetFromMap(new IdentityHashMap<>(2));
+      synchronized (last) {
+        ids.forEach(id -> earlier.add(last.put(id, sent)));
+      }
+      earlier.removeIf(write -> write == null || write == sent);
+      turn = CompletableFuture.allOf(earlier.toArray(CompletableFuture<?>[]::new));
+    }
+
+    boolean isLast() {
+      return ids.stream().allMatch(id -> last.get(id) == sent);
+    }
+
+    /** Lets later operations go. May be called more than once. */
+    void leave() {
+      if (!sent.isDone()) {
+        ids.forEach(id -> last.remove(id, sent));
+        release(sent);
+      }
+    }
+  }
+
+  Place enter(List<Object> ids) {
+    return new Place(ids);
+  }
+
+  /** The write that a read of the key should let go first, if any. */
   @Nullable CompletableFuture<Void> before(Object id) {
-    CompletableFuture<Void> write = last.get(id);
-    return write != null ? write : lastClear;
+    return last.get(id);
   }
 
-  /**
-   * Runs a write of these keys after the earlier ones, on whichever thread ends the last of them.
-   */
-  <T> CompletableFuture<T> write(List<Object> ids, Supplier<CompletableFuture<T>> work) {
-    CompletableFuture<Void> mine = new CompletableFuture<>();
-    Set<CompletableFuture<Void>> earlier = identitySet();
-    synchronized (this) {
-      earlier.add(lastClear);
-      ids.forEach(id -> earlier.add(last.put(id, mine)));
+  /** A clear waits for nothing. Instead, a put that it has passed turns into an eviction. */
+  void cleared(String tag) {
+    clears.incrementAndGet(cell(tag));
+  }
+
+  /** Changes whenever an entry with these tags is cleared. */
+  long clears(List<String> tags) {
+    return tags.stream().mapToLong(tag -> clears.get(cell(tag))).sum();
+  }
+
+  private static int cell(String tag) {
+    return Math.floorMod(tag.hashCode(), CELLS);
+  }
+
+  private static void release(CompletableFuture<Void> sent) {
+    Queue<CompletableFuture<Void>> queue = RELEASING.get();
+    if (queue != null) {
+      queue.add(sent);
+      return;
     }
-    return run(earlier, mine, work, () -> ids.forEach(id -> last.remove(id, mine)));
-  }
-
-  <T> CompletableFuture<T> clear(Supplier<CompletableFuture<T>> work) {
-    CompletableFuture<Void> mine = new CompletableFuture<>();
-    Set<CompletableFuture<Void>> earlier = identitySet();
-    synchronized (this) {
-      earlier.add(lastClear);
-      earlier.addAll(last.values());
-      last.clear();
-      lastClear = mine;
+    queue = new ArrayDeque<>();
+    RELEASING.set(queue);
+    try {
+      for (CompletableFuture<Void> next = sent; next != null; next = queue.poll()) {
+        next.complete(null);
+      }
+    } finally {
+      RELEASING.remove();
     }
-    return run(earlier, mine, work, () -> endClear(mine));
-  }
-
-  private synchronized void endClear(CompletableFuture<Void> ended) {
-    if (lastClear == ended) {
-      lastClear = null;
-    }
-  }
-
-  private static Set<CompletableFuture<Void>> identitySet() {
-    return Collections.newSetFromMap(new IdentityHashMap<>(2));
-  }
-
-  private static <T> CompletableFuture<T> run(
-      Set<CompletableFuture<Void>> earlier,
-      CompletableFuture<Void> mine,
-      Supplier<CompletableFuture<T>> work,
-      Runnable forget) {
-    earlier.removeIf(write -> write == null || write == mine);
-    return CompletableFuture.allOf(earlier.toArray(CompletableFuture<?>[]::new))
-        .thenCompose(unused -> work.get())
-        .whenComplete(
-            (value, failure) -> {
-              forget.run();
-              mine.complete(null);
-            });
   }
 }

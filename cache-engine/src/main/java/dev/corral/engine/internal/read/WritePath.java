@@ -6,12 +6,15 @@ import dev.corral.CacheStats.Count;
 import dev.corral.UncacheableValueException;
 import dev.corral.engine.internal.near.Entry;
 import dev.corral.engine.internal.near.Slot;
+import dev.corral.engine.internal.near.Token;
 import dev.corral.engine.internal.spi.Hit;
 import dev.corral.engine.internal.store.Session;
 import dev.corral.engine.internal.store.Store;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.BooleanSupplier;
+import java.util.function.Function;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
@@ -66,13 +69,15 @@ public final class WritePath {
                     NearReads.find(call, cache.node.time.now(), true), Store.NO_ENTRY, 0));
     return look.thenCompose(
         seen -> {
-          Entry entry = seen.entry();
+          Entry entry =
+              call.isOffline() ? NearReads.find(call, cache.node.time.now(), false) : seen.entry();
           if (entry != null
               && (entry.value != null || keepAbsence)
               && cache.policy.judge(entry.life, cache.node.time.now()).isServable()) {
             return completedFuture(new Step.Done(entry.value == null ? null : entry.value.get()));
           }
-          if (draft.life() == null) {
+          // Without Redis's word it may not evict, unless a Bloom filter has to hear of the key.
+          if (draft.life() == null || (call.isOffline() && cache.filter == null)) {
             return completedFuture(null);
           }
           return call.caller.after(
@@ -96,18 +101,24 @@ public final class WritePath {
     List<Object> ids = new ArrayList<>();
     keys.forEach(key -> ids.add(access.identity(key)));
     CacheCore cache = access.cache();
-    // Early as well, for a caller that reads without waiting for this.
-    ids.forEach(cache::drop);
-    return caller.resume(cache.writes.write(ids, () -> invalidateInBatches(cache, ids, 0)));
+    return caller.resume(
+        inLine(cache, ids, place -> {
+   // Early as well, for a caller that reads without waiting for this.
+   ids.forEach(cache::drop);
+   return place.turn.thenCompose(unused -> evict(cache, ids, 0, place));
+ }));
   }
 
-  private static CompletableFuture<Void> invalidateInBatches(
-      CacheCore cache, List<Object> ids, int from) {
+  private static CompletableFuture<Void> evict(
+      CacheCore cache, List<Object> ids, int from, WriteOrder.Place place) {
     for (int at = from; at < ids.size(); at += BulkRead.BATCH) {
       int end = Math.min(ids.size(), at + BulkRead.BATCH);
       CompletableFuture<Void> done = invalidate(cache, ids.subList(at, end));
+      if (end == ids.size()) {
+        place.leave();
+      }
       if (!done.isDone()) {
-        return done.thenCompose(unused -> invalidateInBatches(cache, ids, end));
+        return done.thenCompose(unused -> evict(cache, ids, end, place));
       }
     }
     return completedFuture(null);
@@ -115,11 +126,9 @@ public final class WritePath {
 
   public static CompletableFuture<Void> clear(Access access, Caller caller) {
     CacheCore cache = access.cache();
-    String tag = access.clearTag();
     cache.counters.add(Count.INVALIDATIONS_SENT);
-    cache.node.dropTag(tag);
-    return caller.resume(
-        cache.writes.clear(() -> cache.node.evictTag(tag).thenRun(cache.table::cleared)));
+    cache.writes.cleared(access.clearTag());
+    return caller.resume(cache.node.evictTag(access.clearTag()).thenRun(cache.table::cleared));
   }
 
   static CompletableFuture<Void> invalidate(CacheCore cache, List<Object> ids) {
@@ -171,30 +180,59 @@ public final class WritePath {
       Call call, Draft draft, long ownTtl, byte[] over, Predicate<@Nullable Entry> overNear) {
     CacheCore cache = call.cache;
     SharedTier shared = cache.shared;
-    if (shared == null) {
-      return cache.writes.write(List.of(call.id), () -> writeNear(call, draft, overNear, 1));
+    List<Object> ids = List.of(call.id);
+    long clears = cache.writes.clears(call.tags);
+    BooleanSupplier cleared = () -> cache.writes.clears(call.tags) != clears;
+    if (cache.node.fleet == null) {
+      // With nobody to tell, it is over before its caller can start another.
+      return writeNear(call, draft, overNear, cleared, 1);
     }
-    cache.table.remove(call.id);
-    return cache.writes.write(
-        List.of(call.id),
-        () -> {
-          Session session = shared.store.session(call.name);
-          if (!session.isUp() || call.isOffline()) {
-            return invalidate(cache, List.of(call.id)).thenApply(unused -> true);
-          }
-          return orEvict(
-              call,
-              shared
-                  .stamps
-                  .hold(call.tags, session, cache.policy.longestLife(ownTtl), true)
-                  .thenCompose(
-                      stamp ->
-                          shared.store.put(
-                              call.name,
-                              draft.toBytes(stamp, session),
-                              draft.millisToKeep(cache),
-                              over)));
-        });
+    boolean conditional = over != Store.ANY_ENTRY;
+    if (!conditional) {
+      // Early as well, for a caller that reads without waiting for this.
+      cache.drop(call.id);
+    }
+    if (shared == null) {
+      return inLine(
+          cache,
+          ids,
+          place -> {
+  BooleanSupplier passed = () -> cleared.getAsBoolean() || (!conditional && !place.isLast());
+  return place.turn.thenCompose(unused -> writeNear(call, draft, overNear, passed, 1));
+});
+    }
+    Session session = shared.store.session(call.name);
+    return inLine(
+        cache,
+        ids,
+        place ->
+            shared
+                .stamps
+                .hold(call.tags, session, cache.policy.longestLife(ownTtl), true)
+                .exceptionally(unavailable -> null)
+                .thenCombine(place.turn, (stamp, turn) -> stamp)
+                .thenCompose(
+                    stamp -> {
+                      CompletableFuture<Boolean> sent =
+                          stamp == null || !session.isUp() || cleared.getAsBoolean()
+                              ? invalidate(cache, ids).thenApply(unused -> true)
+                              : orEvict(
+                                  call,
+                                  shared.store.put(
+                                      call.name,
+                                      draft.toBytes(stamp, session),
+                                      draft.millisToKeep(cache),
+                                      over));
+                      place.leave();
+                      return sent;
+                    }));
+  }
+
+  private static <T> CompletableFuture<T> inLine(
+      CacheCore cache, List<Object> ids, Function<WriteOrder.Place, CompletableFuture<T>> write) {
+    WriteOrder.Place place = cache.writes.enter(ids);
+    return cache.node.owing(
+        completedFuture(place).thenCompose(write).whenComplete((value, failure) -> place.leave()));
   }
 
   // The near tier is left to the next read: only Redis knows which of two puts came last.
@@ -210,9 +248,12 @@ public final class WritePath {
             failure -> invalidate(call.cache, List.of(call.id)).thenApply(unused -> true));
   }
 
-  // The slot shows whether another node's write came after this one's message.
+  // The slot shows whether another node's write came after this one's message. One that a later write of this node has passed only evicts.
   private static CompletableFuture<Boolean> writeNear(
-      Call call, Draft draft, Predicate<@Nullable Entry> expected, int attempt) {
+      Call call,
+      Draft draft,
+      Predicate<@Nullable Entry> expected,
+      BooleanSupplier passed, int attempt) {
     CacheCore cache = call.cache;
     Node node = cache.node;
     Slot<Flight> slot = cache.slots.reserve(call.id);
@@ -222,13 +263,15 @@ public final class WritePath {
     return publish(cache, List.of(call.id))
         .thenCompose(
             unused -> {
-              boolean stored = install(call, slot, entry, expected);
+              boolean stored =
+                  !passed.getAsBoolean() && Token.allAlive(entry.tokens)
+                      && install(call, slot, entry, expected);
               cache.slots.release(slot);
               if (stored || !expected.test(cache.table.get(call.id))) {
                 return completedFuture(stored);
               }
-              if (attempt < TRIES) {
-                return writeNear(call, draft, expected, attempt + 1);
+              if (attempt < TRIES && !passed.getAsBoolean()) {
+                return writeNear(call, draft, expected, passed, attempt + 1);
               }
               cache.drop(call.id);
               return completedFuture(true);

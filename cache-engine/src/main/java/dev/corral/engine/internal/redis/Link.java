@@ -55,6 +55,7 @@ final class Link {
   private volatile long lastHeartbeat;
   private @Nullable Attempt attempt;
   private long retryAt;
+  private long vouched;
   private int markSlot;
   private String markName = "";
 
@@ -119,6 +120,11 @@ final class Link {
     if (!lost.isEmpty()) {
       distrust();
     }
+  }
+
+  /** Says that this primary cannot lack the invalidations up to that position in the journal. */
+  void vouchUpTo(long position) {
+    vouched = position;
   }
 
   /** Withdraws trust from all that has been read so far. */
@@ -277,7 +283,8 @@ final class Link {
         log.warn("Redis at {} has lost data. Repeating recent invalidations.", shard.address());
       }
       expectedMark = found;
-      owner.lostSince(found.matches("\\d{1,18}") ? Long.parseLong(found) : 0, shard);
+      owner.lostSince(
+          Math.max(vouched, found.matches("\\d{1,18}") ? Long.parseLong(found) : 0), shard);
       distrust();
       return false;
     }

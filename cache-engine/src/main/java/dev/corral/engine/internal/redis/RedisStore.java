@@ -188,11 +188,10 @@ public final class RedisStore implements Store {
   @Override
   public CompletableFuture<Boolean> catchUp(String name, Session session) {
     return onLoop(
-            () -> {
-              Link link = router.link(name);
-              return link == null ? completedFuture(false) : link.catchUp(session);
-            })
-        .thenApply(Boolean.TRUE::equals);
+        () -> {
+          Link link = router.link(name);
+          return link == null ? completedFuture(false) : link.catchUp(session);
+        });
   }
 
   @Override
@@ -280,16 +279,11 @@ public final class RedisStore implements Store {
     return noted;
   }
 
-  /** Completes with null if the loop has stopped. */
   private <T> CompletableFuture<T> onLoop(Supplier<CompletableFuture<T>> work) {
-    Client client = context.client();
-    if (client.loop.inEventLoop()) {
-      return work.get();
-    }
-    CompletableFuture<CompletableFuture<T>> started = new CompletableFuture<>();
-    return client.execute(() -> started.complete(work.get()))
-        ? started.thenCompose(result -> result)
-        : completedFuture(null);
+    CompletableFuture<Void> start = new CompletableFuture<>();
+    CompletableFuture<T> result = start.thenCompose(unused -> work.get());
+    router.inOrder(() -> start.complete(null));
+    return result;
   }
 
   private CompletableFuture<Boolean> ask(Request request) {

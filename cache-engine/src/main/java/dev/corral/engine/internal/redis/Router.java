@@ -46,12 +46,13 @@ final class Router {
   private final Outages outages = new Outages();
   private final Link.Owner events = new Events();
   private final Session unrouted;
-  private final Queue<Request> submitted = new ConcurrentLinkedQueue<>();
+  private final Queue<Runnable> submitted = new ConcurrentLinkedQueue<>();
   private final AtomicBoolean draining = new AtomicBoolean();
   private final CompletableFuture<Void> firstAttempt = new CompletableFuture<>();
   private final Set<String> tried = new HashSet<>();
   private volatile Table table = new Table(List.of(), new Link[0]);
   private volatile boolean closed;
+  private boolean inDrain;
   private boolean discovering;
   private long discoverAt;
   private int discoveryFailures;
@@ -101,31 +102,43 @@ final class Router {
   }
 
   Request submit(Request request) {
-    submitted.add(request);
-    if (closed || (draining.compareAndSet(false, true) && !context.client().execute(this::drain))) {
-      failSubmitted();
+    if (context.client().loop.inEventLoop() && inDrain) {
+      enqueue(request, link(request.name));
+    } else {
+      inOrder(() -> enqueue(request, link(request.name)));
     }
     return request;
   }
 
-  /** Call on the loop. */
-  void close() {
-    closed = true;
-    links().forEach(Link::close);
-    discovery.askAnother();
-    failSubmitted();
+  /** Runs a task on the loop, so that what it submits keeps its place among other requests. */
+  void inOrder(Runnable task) {
+    submitted.add(task);
+    if (closed || (draining.compareAndSet(false, true) && !context.client().execute(this::drain))) {
+      runSubmitted();
+    }
   }
 
-  private void failSubmitted() {
-    for (Request request = submitted.poll(); request != null; request = submitted.poll()) {
-      request.completeExceptionally(Fault.DOWN);
+  /** Call on the loop. From then on, requests fail on their own threads. */
+  void close() {
+    links().forEach(Link::close);
+    discovery.askAnother();
+    closed = true;
+    runSubmitted();
+  }
+
+  private void runSubmitted() {
+    for (Runnable task = submitted.poll(); task != null; task = submitted.poll()) {
+      task.run();
     }
   }
 
   private void drain() {
     draining.set(false);
-    for (Request request = submitted.poll(); request != null; request = submitted.poll()) {
-      enqueue(request, link(request.name));
+    inDrain = true;
+    try {
+      runSubmitted();
+    } finally {
+      inDrain = false;
     }
     for (Link link : links()) {
       Wire wire = link.wire();
@@ -208,6 +221,10 @@ final class Router {
       link.update(shard);
       links.add(link);
       shard.slots().stream().forEach(slot -> bySlot[slot] = link);
+    }
+    if (old.isEmpty() && !links().isEmpty()) {
+      // It replaces nobody, so it has its keys from primaries that took every invalidation so far.
+      added.forEach(link -> link.vouchUpTo(owner.journal().position()));
     }
     String successor = (added.isEmpty() ? links : added).get(0).shard().address();
     outages.replaced(seeds, successor);

@@ -30,7 +30,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * One command connection. Requests that are waiting together go out in one write, their GETs as one
- * MGET. A reply that is overdue fails the whole connection.
+ * MGET. Silence for a whole timeout fails the whole connection.
  */
 final class Wire {
   private static final ByteArrayCodec BYTES = ByteArrayCodec.INSTANCE;
@@ -65,6 +65,7 @@ final class Wire {
   private int inFlight;
   private boolean watching;
   private boolean closed;
+  private long repliedAt;
   private long harmfulUntil;
 
   Wire(
@@ -191,6 +192,7 @@ final class Wire {
 
   private void settle(List<Request> askers, @Nullable Object reply, @Nullable Throwable failure) {
     if (failure == null) {
+      repliedAt = context.time().real();
       askers.forEach(request -> request.complete(reply));
       return;
     }
@@ -226,26 +228,27 @@ final class Wire {
   }
 
   private void watch() {
-    Batch oldest = sent.peek();
-    if (watching || oldest == null) {
+    if (watching || sent.isEmpty()) {
       return;
     }
     watching = true;
-    long due = oldest.sentAt + context.timeout().toNanos() - SECOND_LOOK;
-    later(
-        due - context.time().real(),
-        () ->
-            later(
-                SECOND_LOOK,
-                () -> {
-                  watching = false;
-                  if (sent.peek() == oldest) {
-                    owner.failed(
-                        new Fault("no reply within " + context.timeout().toMillis() + " ms"));
-                  } else {
-                    watch();
-                  }
-                }));
+    long silentSince = silentSince();
+    long due = silentSince + context.timeout().toNanos() - SECOND_LOOK;
+    Runnable judge =
+        () -> {
+          watching = false;
+          if (!sent.isEmpty() && silentSince() == silentSince) {
+            owner.failed(new Fault("no reply within " + context.timeout().toMillis() + " ms"));
+          } else {
+            watch();
+          }
+        };
+    later(due - context.time().real(), () -> later(SECOND_LOOK, judge));
+  }
+
+  // A server that is working through a batch of large values is not silent.
+  private long silentSince() {
+    return Math.max(sent.element().sentAt, repliedAt);
   }
 
   private void later(long nanos, Runnable task) {

@@ -76,6 +76,11 @@ public final class Names {
     return name.charAt(0) == '#';
   }
 
+  /** Whether the tag is a cache's own, or {@link #ALL_TAGS}. */
+  public static boolean isWide(String tag) {
+    return tag.startsWith(CACHE) || tag.equals(ALL_TAGS);
+  }
+
   /** The escaped name of the cache that an entry or a cache's own tag belongs to. */
   public static @Nullable String cacheOf(String name) {
     if (isTag(name)) {

@@ -45,7 +45,7 @@ public final class Threads implements AutoCloseable {
 
   /** Runs a step of an asynchronous call. Never refuses, since a step may have a lease to free. */
   public void step(Runnable task) {
-    if (!offerToSupplied(task, steps)) {
+    if (!offerToSupplied(task)) {
       own(task);
     }
   }
@@ -59,7 +59,10 @@ public final class Threads implements AutoCloseable {
     }
   }
 
-  /** Runs a task that can be done without, or returns false if too many are waiting. */
+  /**
+   * Runs a task that can be done without, or returns false if too many are waiting. It may wait for
+   * an asynchronous loader, which may well need a supplied executor's threads.
+   */
   public boolean background(Runnable task) {
     if (!backgroundRoom.tryAcquire()) {
       return false;
@@ -73,9 +76,7 @@ public final class Threads implements AutoCloseable {
           }
         };
     try {
-      if (!offerToSupplied(counted, background)) {
-        background.execute(counted);
-      }
+      background.execute(counted);
       return true;
     } catch (RejectedExecutionException closed) {
       return false;
@@ -112,7 +113,7 @@ public final class Threads implements AutoCloseable {
     }
   }
 
-  private boolean offerToSupplied(Runnable task, Executor instead) {
+  private boolean offerToSupplied(Runnable task) {
     if (supplied == null) {
       return false;
     }
@@ -120,8 +121,8 @@ public final class Threads implements AutoCloseable {
       supplied.execute(
           () -> {
             // A direct or caller-runs executor would put users' code on the submitting thread.
-            if (Thread.currentThread().getName().startsWith(RESERVED) && !steps.isShutdown()) {
-              instead.execute(task);
+            if (Thread.currentThread().getName().startsWith(RESERVED)) {
+              own(task);
             } else {
               task.run();
             }
