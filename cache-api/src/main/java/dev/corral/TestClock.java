@@ -7,7 +7,8 @@ import java.util.concurrent.atomic.AtomicLong;
 /**
  * A clock that tests advance instead of sleeping. Without Redis, a manager's time moves only when
  * this clock is advanced. With Redis, whose clock cannot be stopped, real time passes as well; give
- * all the nodes of a test clocks that are advanced together. The idle time of a sliding entry in Redis is Redis's own to count, so no advance ends it.
+ * all the nodes of a test clocks that are advanced together. The idle time of a sliding entry in
+ * Redis is Redis's own to count, so no advance ends it.
  */
 public final class TestClock {
   private final Instant start;

@@ -125,10 +125,12 @@ public final class Corral {
     public CacheManager build() {
       if (!urls.isEmpty()) {
         try {
-   settings.redis = RedisEndpoint.parse(urls, trust, keys);
- } catch (NoClassDefFoundError e) {
-   throw new IllegalArgumentException("redis is set, but Lettuce is not on the class path. Stop excluding io.lettuce:lettuce-core, or leave redis out.", e);
- }
+          settings.redis = RedisEndpoint.parse(urls, trust, keys);
+        } catch (NoClassDefFoundError e) {
+          throw new IllegalArgumentException(
+              "redis is set, but Lettuce is not on the class path. Stop excluding io.lettuce:lettuce-core, or leave redis out.",
+              e);
+        }
       }
       return settings.start();
     }

@@ -102,11 +102,14 @@ public final class WritePath {
     keys.forEach(key -> ids.add(access.identity(key)));
     CacheCore cache = access.cache();
     return caller.resume(
-        inLine(cache, ids, place -> {
-   // Early as well, for a caller that reads without waiting for this.
-   ids.forEach(cache::drop);
-   return place.turn.thenCompose(unused -> evict(cache, ids, 0, place));
- }));
+        inLine(
+            cache,
+            ids,
+            place -> {
+              // Early as well, for a caller that reads without waiting for this.
+              ids.forEach(cache::drop);
+              return place.turn.thenCompose(unused -> evict(cache, ids, 0, place));
+            }));
   }
 
   private static CompletableFuture<Void> evict(
@@ -197,9 +200,10 @@ public final class WritePath {
           cache,
           ids,
           place -> {
-  BooleanSupplier passed = () -> cleared.getAsBoolean() || (!conditional && !place.isLast());
-  return place.turn.thenCompose(unused -> writeNear(call, draft, overNear, passed, 1));
-});
+            BooleanSupplier passed =
+                () -> cleared.getAsBoolean() || (!conditional && !place.isLast());
+            return place.turn.thenCompose(unused -> writeNear(call, draft, overNear, passed, 1));
+          });
     }
     Session session = shared.store.session(call.name);
     return inLine(
@@ -248,12 +252,14 @@ public final class WritePath {
             failure -> invalidate(call.cache, List.of(call.id)).thenApply(unused -> true));
   }
 
-  // The slot shows whether another node's write came after this one's message. One that a later write of this node has passed only evicts.
+  // The slot shows whether another node's write came after this one's message. One that a later
+  // write of this node has passed only evicts.
   private static CompletableFuture<Boolean> writeNear(
       Call call,
       Draft draft,
       Predicate<@Nullable Entry> expected,
-      BooleanSupplier passed, int attempt) {
+      BooleanSupplier passed,
+      int attempt) {
     CacheCore cache = call.cache;
     Node node = cache.node;
     Slot<Flight> slot = cache.slots.reserve(call.id);
@@ -264,7 +270,8 @@ public final class WritePath {
         .thenCompose(
             unused -> {
               boolean stored =
-                  !passed.getAsBoolean() && Token.allAlive(entry.tokens)
+                  !passed.getAsBoolean()
+                      && Token.allAlive(entry.tokens)
                       && install(call, slot, entry, expected);
               cache.slots.release(slot);
               if (stored || !expected.test(cache.table.get(call.id))) {
