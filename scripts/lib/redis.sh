@@ -1,11 +1,16 @@
 # shellcheck shell=bash
 # Sourced after common.sh.
 
+# Prints the server's program, or nothing if there is none.
+redis_binary() {
+  echo "${CORRAL_REDIS_SERVER:-$(command -v redis-server || command -v valkey-server)}"
+}
+
 # run_redis FOLDER [REDIS_ARGUMENTS]: starts a Redis on a free loopback port, with its log in
 # FOLDER. Sets $redis_url, and $redis_pid for the caller to end.
 run_redis() {
-  local binary=${CORRAL_REDIS_SERVER:-$(command -v redis-server || command -v valkey-server)}
-  local log=$1/redis.log port
+  local log=$1/redis.log binary port
+  binary=$(redis_binary)
   for _ in 1 2 3 4 5; do
     port=$((20000 + RANDOM % 10000))
     : >"$log"
