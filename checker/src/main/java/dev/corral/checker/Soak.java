@@ -1,13 +1,16 @@
 package dev.corral.checker;
 
 import java.time.Duration;
+import java.time.format.DateTimeParseException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.Callable;
 import java.util.concurrent.ThreadLocalRandom;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
+import picocli.CommandLine.TypeConversionException;
 
 /** The checker's command line. */
 @Command(
@@ -37,20 +40,69 @@ public final class Soak implements Callable<Integer> {
   boolean defaultTiming;
 
   @Option(
+      names = "--outage",
+      paramLabel = "DURATION",
+      showDefaultValue = CommandLine.Help.Visibility.NEVER,
+      description = "Instead, freeze one node's Redis under load for so long, such as 30s or 10m.")
+  @Nullable Duration outage;
+
+  @Option(
       names = {"-h", "--help"},
       usageHelp = true,
       description = "Show this help.")
   boolean help;
 
-  private Soak() {}
+  private final CommandLine command;
+
+  private Soak() {
+    command =
+        new CommandLine(this)
+            .setCaseInsensitiveEnumValuesAllowed(true)
+            .registerConverter(Duration.class, Soak::outageLength);
+  }
 
   public static void main(String[] args) {
-    System.exit(
-        new CommandLine(new Soak()).setCaseInsensitiveEnumValuesAllowed(true).execute(args));
+    System.exit(run(args));
+  }
+
+  static int run(String... args) {
+    return new Soak().command.execute(args);
+  }
+
+  private static Duration outageLength(String text) {
+    Duration length;
+    try {
+      length = Duration.parse("PT" + text);
+    } catch (DateTimeParseException e) {
+      throw new TypeConversionException("'" + text + "' is no duration. Write 30s, 10m or 1h30m.");
+    }
+    if (length.compareTo(Outage.SHORTEST) < 0) {
+      throw new TypeConversionException(
+          "'" + text + "' is too short. Give " + Outage.SHORTEST.toSeconds() + "s or more.");
+    }
+    return length;
   }
 
   @Override
   public Integer call() {
+    return outage == null ? soak() : freeze(outage);
+  }
+
+  private int freeze(Duration length) {
+    if (command.getParseResult().matchedOptions().size() > 1) {
+      System.err.println("--outage has its own load and timings. Give it no other option.");
+      return CommandLine.ExitCode.USAGE;
+    }
+    System.out.println(
+        "One node with default timings, about 5,000 calls a second, Redis frozen for "
+            + length.toSeconds()
+            + " s");
+    OutageReport report = Outage.run(length, System.out::println);
+    System.out.println(report);
+    return report.violations().isEmpty() ? 0 : 1;
+  }
+
+  private int soak() {
     if (operations < 0 || faults < 1) {
       System.err.println("Give --faults of 1 or more, and --operations of 0 or more.");
       return CommandLine.ExitCode.USAGE;
