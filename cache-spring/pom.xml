@@ -97,6 +97,11 @@
       <artifactId>reactor-core</artifactId>
       <optional>true</optional>
     </dependency>
+    <dependency>
+      <groupId>jakarta.servlet</groupId>
+      <artifactId>jakarta.servlet-api</artifactId>
+      <optional>true</optional>
+    </dependency>
 
     <dependency>
       <groupId>dev.corral</groupId>

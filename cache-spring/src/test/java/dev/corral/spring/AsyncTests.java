@@ -30,6 +30,7 @@ import org.springframework.cache.annotation.CacheConfig;
 import org.springframework.cache.annotation.CacheEvict;
 import org.springframework.cache.annotation.CachePut;
 import org.springframework.cache.annotation.Cacheable;
+import org.springframework.cache.annotation.Caching;
 import org.springframework.context.annotation.Configuration;
 import org.springframework.context.annotation.EnableAspectJAutoProxy;
 import reactor.core.Disposable;
@@ -96,6 +97,17 @@ class AsyncTests {
     @CacheEvict(key = "#id")
     public Flux<Integer> deleteMany(long id, Flux<Integer> work) {
       return work;
+    }
+
+    @CachePut(key = "#id")
+    public Mono<String> saveAtOnce(long id, Mono<String> answer) {
+      source.write(id, source.read(id) + "+");
+      return answer;
+    }
+
+    @Caching(evict = {@CacheEvict(key = "'all'"), @CacheEvict(key = "target.tenant()")})
+    public Mono<Void> resetTenant() {
+      return Mono.empty();
     }
 
     @CacheEvict
@@ -306,5 +318,46 @@ class AsyncTests {
     }
 
     CompletableFuture.allOf(pending.toArray(CompletableFuture<?>[]::new)).get(10, TimeUnit.SECONDS);
+  }
+
+  @Test
+  void aWritingMethodRunsOnceWhenItIsCalledHoweverManySubscribe() {
+    Users users = node();
+    fleet.source().write(1L, "row");
+    Mono<String> saved = users.saveAtOnce(1, Mono.just("saved"));
+
+    assertThat(fleet.source().reads()).isOne();
+    assertThat(saved.repeat(2).collectList().block()).containsExactly("saved", "saved", "saved");
+    assertThat(fleet.source().reads()).isOne();
+  }
+
+  @Test
+  void aPutWhoseSubscriberLeavesDropsTheOldValue() {
+    Users users = node();
+    fleet.source().write(1L, "row");
+    users.future(1, OPEN).join();
+    users.saveAtOnce(1, Mono.never()).subscribe().dispose();
+
+    await().until(() -> users.future(1, OPEN).join(), "row+"::equals);
+  }
+
+  @Test
+  void aSecondEvictionStillSeesTheCallersThreadLocals() {
+    var context = fleet.node(Users.class);
+    var cache = context.getBean(org.springframework.cache.CacheManager.class).getCache("users");
+    cache.put("acme", "old");
+    TENANT.set("acme");
+    // Frozen, so that the first eviction ends on another thread.
+    fleet.redis().freeze();
+    CompletableFuture<Void> reset;
+    try {
+      reset = context.getBean(Users.class).resetTenant().toFuture();
+    } finally {
+      fleet.redis().thaw();
+      TENANT.remove();
+    }
+    reset.join();
+
+    assertThat(cache.get("acme")).isNull();
   }
 }

@@ -18,6 +18,7 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.junit.jupiter.api.Test;
@@ -26,6 +27,8 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.springframework.boot.LazyInitializationBeanFactoryPostProcessor;
 import org.springframework.boot.context.properties.bind.DataObjectPropertyName;
+import org.springframework.boot.diagnostics.FailureAnalysis;
+import org.springframework.boot.diagnostics.FailureAnalyzer;
 import org.springframework.boot.test.context.runner.ApplicationContextRunner;
 import org.springframework.cache.CacheManager;
 import org.springframework.cache.annotation.CacheEvict;
@@ -35,6 +38,7 @@ import org.springframework.cache.concurrent.ConcurrentMapCacheManager;
 import org.springframework.cache.interceptor.KeyGenerator;
 import org.springframework.context.ApplicationContext;
 import org.springframework.core.env.SystemEnvironmentPropertySource;
+import org.springframework.core.io.support.SpringFactoriesLoader;
 import tools.jackson.databind.JacksonModule;
 
 class ConfigurationTests {
@@ -78,7 +82,7 @@ class ConfigurationTests {
                     .isInstanceOf(SpringCacheManager.class));
 
     assertThat(log.text())
-        .containsOnlyOnce("Corral runs in in-process mode")
+        .containsOnlyOnce("Corral runs in this process alone, since")
         .containsOnlyOnce("Cache 'users': {ttl=1m,");
   }
 
@@ -285,13 +289,41 @@ class ConfigurationTests {
           corral.caches.users.jitter=2m           | corral.caches.users      | users#60s
           corral.caches.unused.ttl=-1s            | corral.caches.unused     | ttl
           corral.redis-timeout=fast               | corral.redis-timeout     | not a duration
+          corral.redis-timeout=0s                 | redisTimeout             | corral.*
           corral.near-memory=lots                 | corral.near-memory       | lots
           corral.redis.url=localhost              | corral.redis.url         | redis://
           corral.redis.enabled=true               | corral.redis.enabled     | corral.redis.url
           corral.redis.ssl-bundle=x               | corral.redis.ssl-bundle  | corral.redis.url
           """)
   void aBadPropertyStopsStartUp(String property, String name, String fix) {
-    assertRefused(runner.withPropertyValues(property), name, fix);
+    runner
+        .withPropertyValues(property)
+        .run(
+            context ->
+                assertThat(analysesOf(context.getStartupFailure()))
+                    .singleElement()
+                    .asString()
+                    .contains(name, fix)
+                    .doesNotContain("Error creating bean"));
+  }
+
+  /** What Boot would print. Its own analyzers that need a context are left out. */
+  private static List<String> analysesOf(Throwable failure) {
+    return SpringFactoriesLoader.forDefaultResourceLocation()
+        .load(FailureAnalyzer.class, (SpringFactoriesLoader.FailureHandler) (type, name, why) -> {})
+        .stream()
+        .map(analyzer -> analyzer.analyze(failure))
+        .filter(Objects::nonNull)
+        .map(FailureAnalysis::getDescription)
+        .toList();
+  }
+
+  @Test
+  void jetCachesRedisIsNotIgnored() {
+    assertRefused(
+        runner.withPropertyValues("jetcache.remote.default.type=redis.lettuce"),
+        "JetCache uses Redis",
+        "corral.redis.url");
   }
 
   @Test

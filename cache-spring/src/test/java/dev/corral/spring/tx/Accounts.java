@@ -17,8 +17,10 @@ import org.springframework.cache.annotation.CacheConfig;
 import org.springframework.cache.annotation.CacheEvict;
 import org.springframework.cache.annotation.CachePut;
 import org.springframework.cache.annotation.Cacheable;
+import org.springframework.transaction.annotation.Isolation;
 import org.springframework.transaction.annotation.Propagation;
 import org.springframework.transaction.annotation.Transactional;
+import org.springframework.transaction.interceptor.TransactionAspectSupport;
 import org.springframework.transaction.support.TransactionSynchronizationManager;
 
 @CacheConfig(cacheNames = "accounts")
@@ -98,6 +100,57 @@ class Accounts {
   @Transactional(propagation = Propagation.REQUIRES_NEW)
   public String saveApart(long id, String name) {
     update(id, name);
+    return name;
+  }
+
+  @CachePut(key = "#id")
+  @Transactional
+  public String saveAndUndo(long id, String name) {
+    return undone(id, name);
+  }
+
+  @Cacheable(key = "#id")
+  @Transactional
+  public String tryOut(long id, String name) {
+    return undone(id, name);
+  }
+
+  @CacheableAll
+  @Transactional
+  public Map<Long, String> tryOutAll(List<Long> ids) {
+    return Map.of(ids.get(0), undone(ids.get(0), "undone"));
+  }
+
+  @Cacheable
+  @Transactional(readOnly = true, isolation = Isolation.READ_UNCOMMITTED)
+  public String dirty(long id) {
+    return select(id);
+  }
+
+  @Cacheable
+  public String found(long id) {
+    return entities.find(Account.class, id).name;
+  }
+
+  @Cacheable
+  @Transactional(readOnly = true)
+  public String foundInTransaction(long id) {
+    return found(id);
+  }
+
+  @Cacheable("byQuery")
+  public String byQuery(List<Long> query) {
+    return select(query.get(0));
+  }
+
+  @CacheEvict(cacheNames = "byQuery", key = "#query")
+  public void renameByQuery(List<Long> query, String name) {
+    update(query.get(0), name);
+  }
+
+  private String undone(long id, String name) {
+    update(id, name);
+    TransactionAspectSupport.currentTransactionStatus().setRollbackOnly();
     return name;
   }
 

@@ -12,6 +12,7 @@ import io.r2dbc.h2.H2ConnectionFactory;
 import io.r2dbc.spi.ConnectionFactory;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.Supplier;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -56,6 +57,11 @@ class OtherTransactionTests {
     @CachePut(key = "#id")
     public String save(long id, String name) {
       return name;
+    }
+
+    @CachePut(key = "#id")
+    public String saveBy(long id, Supplier<String> work) {
+      return work.get();
     }
 
     @CacheEvict(key = "#id")
@@ -151,11 +157,19 @@ class OtherTransactionTests {
                 users.save(1, "undone");
                 savepoint.setRollbackOnly();
               });
+          users.saveBy(
+              3,
+              () ->
+                  nested.execute(
+                      savepoint -> {
+                        savepoint.setRollbackOnly();
+                        return "undone";
+                      }));
           users.save(2, "kept");
         });
 
-    assertThat(Flux.concat(cached(1), cached(2)).collectList().block())
-        .containsExactly("nothing", "kept");
+    assertThat(Flux.concat(cached(1), cached(2), cached(3)).collectList().block())
+        .containsExactly("nothing", "kept", "nothing");
   }
 
   @Test

@@ -9,10 +9,15 @@ import dev.corral.CacheSpec;
 import dev.corral.spring.support.Callers;
 import dev.corral.spring.support.Fleet;
 import dev.corral.spring.support.Source;
+import jakarta.persistence.EntityManager;
+import jakarta.persistence.EntityManagerFactory;
+import jakarta.servlet.Filter;
+import jakarta.servlet.FilterChain;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
+import java.util.function.LongFunction;
 import java.util.stream.Collectors;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
@@ -31,6 +36,7 @@ import org.springframework.context.annotation.Configuration;
 import org.springframework.data.domain.Page;
 import org.springframework.data.domain.PageRequest;
 import org.springframework.data.domain.Sort;
+import org.springframework.orm.jpa.EntityManagerHolder;
 import org.springframework.transaction.PlatformTransactionManager;
 import org.springframework.transaction.TransactionDefinition;
 import org.springframework.transaction.annotation.EnableTransactionManagement;
@@ -274,6 +280,77 @@ class TransactionTests {
       dirty.execute(status -> accounts.name(id));
 
       assertThat(cached(id)).isNull();
+    }
+
+    @Test
+    void aMethodsOwnDirtyReadsAreNeverStored() {
+      accounts.dirty(id);
+
+      assertThat(cached(id)).isNull();
+    }
+
+    @Test
+    void aMethodThatRollsBackAndReturnsSharesNothing() {
+      accounts.name(id);
+      accounts.saveAndUndo(id, "undone");
+      accounts.tryOut(id + 1, "undone");
+      assertThat(accounts.tryOutAll(List.of(id + 2))).containsValue("undone");
+
+      assertThat(accounts.name(id)).isEqualTo("old");
+      assertThat(Stream.of(id + 1, id + 2).map(this::cached)).containsOnlyNulls();
+    }
+
+    @Test
+    void aKeyObjectThatIsReusedMixesUpNoEntries() {
+      accounts.update(id + 1, "other");
+      List<Long> query = new ArrayList<>(List.of(id));
+      committed(
+          () -> {
+            accounts.byQuery(query);
+            query.set(0, id + 1);
+            accounts.byQuery(query);
+          });
+      assertThat(accounts.byQuery(List.of(id + 1))).isEqualTo("other");
+      assertThat(accounts.byQuery(List.of(id))).isEqualTo("old");
+
+      committed(
+          () -> {
+            accounts.renameByQuery(query, "new");
+            query.set(0, id);
+          });
+      assertThat(accounts.byQuery(List.of(id + 1))).isEqualTo("new");
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {true, false})
+    void anEntityThatOpenInViewKeptPastAnEvictionIsNotStored(boolean inTransaction)
+        throws Exception {
+      LongFunction<String> find = inTransaction ? accounts::foundInTransaction : accounts::found;
+      inOpenView(
+          () -> {
+            assertThat(find.apply(id)).isEqualTo("old");
+            assertThat(cached(id)).isEqualTo("old");
+            renameElsewhere();
+            assertThat(find.apply(id)).isEqualTo("old");
+          });
+
+      assertThat(accounts.name(id)).isEqualTo("new");
+    }
+
+    /** Serves a request with one persistence context, as Boot does by default. */
+    private void inOpenView(Runnable work) throws Exception {
+      EntityManagerFactory factory = context.getBean(EntityManagerFactory.class);
+      FilterChain handler =
+          (request, response) -> {
+            try (EntityManager entities = factory.createEntityManager()) {
+              TransactionSynchronizationManager.bindResource(
+                  factory, new EntityManagerHolder(entities));
+              work.run();
+            } finally {
+              TransactionSynchronizationManager.unbindResource(factory);
+            }
+          };
+      context.getBean(Filter.class).doFilter(null, null, handler);
     }
 
     @Test

@@ -42,12 +42,29 @@ record BulkRead(Call call, Step step, Mode mode, Invoker invoker) {
         .getAll(
             elements.keySet(),
             missing ->
-                Futures.attempt(() -> invoker.invoke(only.apply(missing)))
+                load(site, missing, only.apply(missing))
                     .thenApply(loaded -> byKey(loaded, missing, elements)),
             mode.blocksBefore())
         .exceptionallyCompose(
             failure -> Futures.failed(plan.method().asThrown(Futures.cause(failure))))
         .thenApply(found -> byElement(found, keys));
+  }
+
+  /** A bulk load cannot be vetoed, so one that may have seen uncommitted data is overtaken. */
+  private CompletableFuture<@Nullable Object> load(OwnSite site, Set<Object> keys, Object[] args) {
+    Witness witness = new Witness();
+    CompletableFuture<@Nullable Object> loading =
+        witness.watch(
+            call.plan().caches().transactions(),
+            mode.tx(),
+            tx -> {},
+            () -> Futures.<@Nullable Object>attempt(() -> invoker.invoke(args)));
+    return witness.doubts()
+        ? site.access()
+            .in(mode.tx())
+            .evict(keys, false, mode.blocksAfter())
+            .thenCompose(evicted -> loading)
+        : loading;
   }
 
   private Map<Object, Object> byKey(

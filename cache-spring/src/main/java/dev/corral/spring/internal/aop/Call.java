@@ -23,6 +23,7 @@ final class Call {
   private final Object[] args;
   private final Step[] steps;
   private volatile boolean strayed;
+  private volatile @Nullable CallerContext context;
 
   Call(MethodPlan plan, ProxyMethodInvocation invocation, Object target) {
     this.plan = plan;
@@ -67,6 +68,13 @@ final class Call {
         : plan.valueType().fromStored(value);
   }
 
+  /** Reads now whatever might come from a thread local. */
+  void prepare() {
+    for (Step step : steps) {
+      step.prepare();
+    }
+  }
+
   /** Prepares for a run that may begin later, or continue on another thread. */
   Invoker detach(Invoker invoker) {
     Thread origin = Thread.currentThread();
@@ -79,14 +87,13 @@ final class Call {
           }
           return invoker.invoke(arguments);
         };
-    for (Step step : steps) {
-      step.prepare();
-    }
+    prepare();
     for (Step step : steps) {
       if (step.operation().kind().reads() || step.operation().evictsEarly()) {
         for (Site site : step.sites()) {
           if (site instanceof OwnSite own) {
             CallerContext caller = own.caller();
+            context = caller;
             Invoker inner = carried;
             carried = arguments -> caller.start(() -> inner.invoke(arguments));
           }
@@ -94,6 +101,16 @@ final class Call {
       }
     }
     return carried;
+  }
+
+  /** Works out expressions, in the caller's context if Corral may have left the caller's thread. */
+  void evaluate(Runnable expressions) {
+    CallerContext caller = context;
+    if (caller == null) {
+      expressions.run();
+    } else {
+      caller.run(expressions);
+    }
   }
 
   /**

@@ -1,5 +1,6 @@
 package dev.corral.spring.internal.aop;
 
+import dev.corral.spring.internal.cache.Caches;
 import dev.corral.spring.internal.tx.Ledger;
 import org.jspecify.annotations.Nullable;
 
@@ -17,9 +18,10 @@ record Mode(
   static Mode of(Call call, @Nullable Ledger tx, boolean blocking) {
     boolean keepsThread =
         blocking || call.plan().isDetached() || (tx != null && tx.isThreadBound());
+    Caches caches = call.plan().caches();
     return new Mode(
         tx,
-        call.plan().caches().engine().moment(),
+        caches.transactions().sessionBegan().orElseGet(caches.engine()::moment),
         tx == null ? 0 : tx.suspensions(),
         keepsThread,
         blocking);

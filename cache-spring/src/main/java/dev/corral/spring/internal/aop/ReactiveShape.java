@@ -45,9 +45,20 @@ final class ReactiveShape extends Shape {
   @Override
   @Nullable Object answer(Call call) throws Throwable {
 
-    // Only the publisher is made in the caller's context. It is subscribed in the subscriber's.
-    Invoker assemble = call.detach(arguments -> completedFuture(call.proceedWith(arguments)));
-    Mono<Object> result = Mono.deferContextual(context -> subscribe(call, assemble, context));
+    Mono<Object> result;
+    if (call.steps(operation -> operation.kind().reads() || operation.evictsEarly()).isEmpty()) {
+      // Nothing precedes the method, so it runs now and once, whoever subscribes: it may write.
+      call.prepare();
+      Mode called = Mode.of(call, call.plan().caches().transactions().current(), false);
+      Object publisher = call.proceed();
+      result =
+          Mono.deferContextual(
+              context -> subscribe(call, arguments -> completedFuture(publisher), called, context));
+    } else {
+      // Only the publisher is made in the caller's context. It is subscribed in the subscriber's.
+      Invoker later = call.detach(arguments -> completedFuture(call.proceedWith(arguments)));
+      result = Mono.deferContextual(context -> subscribe(call, later, null, context));
+    }
     return adapter.fromPublisher(
         adapter.isMultiValue() ? result.flatMapIterable(list -> (Iterable<?>) list) : result);
   }
@@ -64,7 +75,9 @@ final class ReactiveShape extends Shape {
     return true;
   }
 
-  private Mono<Object> subscribe(Call call, Invoker assemble, ContextView context) {
+  /** {@code called} is how the method ran, if it has run already. */
+  private Mono<Object> subscribe(
+      Call call, Invoker assemble, @Nullable Mode called, ContextView context) {
     Ledger tx = ReactiveTransactions.current(call.plan().caches().transactions(), context);
     Object near = call.nearHit(tx);
     if (near != CacheView.NO_HIT) {
@@ -82,7 +95,11 @@ final class ReactiveShape extends Shape {
                       gone.thenRun(() -> content.cancel(false));
                       return content;
                     });
-    Run run = new Run(call, Mode.of(call, tx, false), invoker);
+    Mode mode =
+        called != null && (tx == null || tx.equals(called.tx()))
+            ? called
+            : Mode.of(call, tx, false);
+    Run run = new Run(call, mode, invoker);
     CompletableFuture<@Nullable Object> running = run.start();
     return Mono.create(
         sink -> {

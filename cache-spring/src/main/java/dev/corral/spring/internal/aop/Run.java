@@ -13,8 +13,9 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.CompletableFuture;
-import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 import org.springframework.util.ObjectUtils;
 
 /**
@@ -25,6 +26,8 @@ import org.springframework.util.ObjectUtils;
  * for another. The others are offered the result, which they refuse if it has been overtaken.
  */
 final class Run {
+  private static final Logger log = LoggerFactory.getLogger(Run.class);
+
   private final Call call;
   private final Mode mode;
   private final Invoker invoker;
@@ -32,6 +35,7 @@ final class Run {
   private final List<Lookup> lookups = new ArrayList<>(1);
   private final List<Eviction> early = new ArrayList<>(0);
 
+  private final Witness witness = new Witness();
   private volatile @Nullable Turn<Object> turn;
   private volatile @Nullable CompletableFuture<?> waiting;
   private volatile boolean cancelled;
@@ -87,12 +91,11 @@ final class Run {
     mustRun = !lookups.isEmpty() && puts().stream().anyMatch(Step::mayApply);
     for (Step step : call.steps(Operation::evictsEarly)) {
       if (step.applies(null)) {
-        early.addAll(evictions(step, null));
+        List<Object> keys = step.keys(null);
+        step.sites().forEach(site -> early.add(new Eviction(site, keys)));
       }
     }
-    return evict(early, true, mode)
-        .thenCompose(evicted -> lookUp(0))
-        .thenCompose(result -> evictLate(result).thenApply(evicted -> result));
+    return evict(early, true, mode).thenCompose(evicted -> lookUp(0));
   }
 
   /** If this call is a background refresh, it does nothing but load that one entry. */
@@ -123,7 +126,7 @@ final class Run {
             answer -> {
               if (answer instanceof Hit<Object> found && valueType.accepts(found.value())) {
                 hit = true;
-                return mustRun ? load() : completedFuture(valueType.fromStored(found.value()));
+                return mustRun ? load() : finish(valueType.fromStored(found.value()), false);
               }
               if (answer instanceof Turn<Object> mine) {
                 turn = mine;
@@ -169,46 +172,69 @@ final class Run {
     }
     return running
         .handle(
-            (result, failure) -> failure == null ? store(result) : recover(Futures.cause(failure)))
+            (result, failure) ->
+                failure == null ? finish(result, true) : recover(Futures.cause(failure)))
         .thenCompose(next -> next);
   }
 
   /**
    * A transaction that begins inside this advice commits after the early evictions, and a reader
-   * may have put the old value back by then. So it repeats them, as one outside would defer them.
+   * may have put the old value back by then. So it repeats them, as one outside would defer them. A
+   * publisher's transaction cannot be watched, so {@link #store} repeats them after it.
    */
   private CompletableFuture<@Nullable Object> invoke() {
-    Supplier<CompletableFuture<@Nullable Object>> method =
-        () -> Futures.attempt(() -> invoker.invoke(null));
-    if (early.isEmpty() || !lookups.isEmpty()) {
-      return method.get();
-    }
-    if (call.plan().shape().isDeferred()) {
-      return method
-          .get()
-          .thenCompose(result -> evict(early, false, mode).thenApply(evicted -> result));
-    }
     List<Eviction> own =
-        early.stream().filter(eviction -> eviction.site() instanceof OwnSite).toList();
-    return call.plan()
-        .caches()
-        .transactions()
-        .observing(tx -> Futures.await(evict(own, true, mode.in(tx))), method);
+        lookups.isEmpty()
+            ? early.stream().filter(eviction -> eviction.site() instanceof OwnSite).toList()
+            : List.of();
+    return witness.watch(
+        call.plan().caches().transactions(),
+        mode.tx(),
+        tx -> Futures.await(evict(own, true, mode.in(tx))),
+        () -> Futures.attempt(() -> invoker.invoke(null)));
   }
 
-  private CompletableFuture<@Nullable Object> store(@Nullable Object result) {
+  /** Stores the result, if the method has just given it, and evicts. */
+  private CompletableFuture<@Nullable Object> finish(@Nullable Object result, boolean loaded) {
+    List<Step> late = refreshing ? List.of() : call.steps(Operation::evictsLate);
+    if (!loaded && late.isEmpty()) {
+      return completedFuture(result);
+    }
     Object seen = ObjectUtils.unwrapOptional(result);
-    Object value = valueType.toStored(result);
-    return Futures.each(hit ? List.of() : lookups, lookup -> fill(lookup, seen, value))
-        .thenCompose(
-            filled -> Futures.each(refreshing ? List.of() : puts(), put -> put(put, seen, value)))
-        .thenApply(stored -> result);
+    Writes writes = new Writes(call, mode);
+    call.evaluate(
+        () -> {
+          try {
+            if (loaded) {
+              store(writes, seen, valueType.toStored(result));
+            }
+            late.stream()
+                .filter(step -> step.applies(seen))
+                .forEach(step -> writes.evict(step, seen));
+          } catch (RuntimeException e) {
+            // As in Spring, the operations before a faulty expression take effect.
+            writes.add(() -> Futures.failed(e));
+          }
+        });
+    return writes.start().thenApply(written -> result);
   }
 
-  private CompletableFuture<Void> fill(
-      Lookup lookup, @Nullable Object seen, @Nullable Object value) {
+  private void store(Writes writes, @Nullable Object seen, @Nullable Object value) {
+    if (call.plan().shape().isDeferred() && lookups.isEmpty()) {
+      writes.add(() -> evict(early, false, mode));
+    }
+    for (Lookup lookup : hit ? List.<Lookup>of() : lookups) {
+      boolean refused = lookup.step().vetoes(seen) || call.hasStrayed() || witness.doubts();
+      writes.add(() -> fill(lookup, refused, value));
+    }
+    if (!refreshing) {
+      puts().forEach(put -> writes.put(put, seen, value, witness.doubts()));
+    }
+  }
+
+  private CompletableFuture<Void> fill(Lookup lookup, boolean refused, @Nullable Object value) {
     Turn<Object> mine = lookup.equals(lookups.get(lookups.size() - 1)) ? turn : null;
-    if (lookup.step().vetoes(seen) || call.hasStrayed()) {
+    if (refused) {
       if (mine != null) {
         mine.veto();
       }
@@ -221,28 +247,12 @@ final class Run {
     return mode.blocksAfter() ? Futures.run(() -> mine.fill(value)) : mine.fillAsync(value);
   }
 
-  private CompletableFuture<Void> put(Step put, @Nullable Object seen, @Nullable Object value) {
-    if (!put.applies(seen) || put.vetoes(seen)) {
-      return Futures.done();
-    }
-    Object key = put.key(seen);
-    return Futures.each(
-        put.sites(),
-        site ->
-            (mode.workedApart()
-                    ? site.evict(List.of(key), false, mode.in(null))
-                    : Futures.<Void>done())
-                .thenCompose(evicted -> site.put(key, value, mode)));
-  }
-
   private CompletableFuture<@Nullable Object> recover(Throwable failure) {
     Turn<Object> mine = turn;
     if (failure instanceof CancellationException || failure instanceof InterruptedException) {
-      // That befell this caller, not the load, so a waiter takes over. A write may have got
-      // through.
+      // That befell this caller, not the load, so a waiter takes over.
       abandon();
-      return Futures.attempt(() -> cancelled ? evictLate(null) : Futures.done())
-          .handle((evicted, withoutResult) -> null)
+      return (cancelled ? evictUnfinished() : Futures.<Void>done())
           .thenCompose(nothing -> Futures.failed(failure));
     }
     if (mine == null) {
@@ -253,34 +263,25 @@ final class Run {
             stale ->
                 stale == null || refreshing
                     ? Futures.failed(failure)
-                    : completedFuture(valueType.fromStored(stale.value())));
+                    : finish(valueType.fromStored(stale.value()), false));
   }
 
-  private CompletableFuture<Void> evictLate(@Nullable Object result) {
-    Object seen = ObjectUtils.unwrapOptional(result);
-    return Futures.each(
-        mode.workedApart() ? List.of(mode.in(null), mode) : List.of(mode),
-        each -> evictLate(seen, each));
-  }
-
-  private CompletableFuture<Void> evictLate(@Nullable Object seen, Mode mode) {
-    return Futures.each(
-        call.steps(Operation::evictsLate),
-        step -> {
-          if (!step.applies(seen)) {
-            return Futures.done();
+  /** A cancelled write may have got through, so each entry goes that can be named without it. */
+  private CompletableFuture<Void> evictUnfinished() {
+    Writes writes = new Writes(call, mode);
+    call.evaluate(
+        () -> {
+          for (Step step : call.steps(op -> op.evictsLate() || op.kind() == Operation.Kind.PUT)) {
+            try {
+              if (step.mayApply()) {
+                writes.evict(step, null);
+              }
+            } catch (RuntimeException needsResult) {
+              log.debug("{} was cancelled before it could name an entry.", call.plan().method());
+            }
           }
-          return step.operation().kind() == Operation.Kind.EVICT_TAGS
-              ? Futures.each(
-                  step.tags(seen),
-                  tag -> call.plan().caches().evictTag(tag, mode.tx(), mode.blocksAfter()))
-              : evict(evictions(step, seen), false, mode);
         });
-  }
-
-  private static List<Eviction> evictions(Step step, @Nullable Object result) {
-    List<Object> keys = step.operation().kind() == Operation.Kind.CLEAR ? null : step.keys(result);
-    return step.sites().stream().map(site -> new Eviction(site, keys)).toList();
+    return writes.start();
   }
 
   private static CompletableFuture<Void> evict(List<Eviction> evictions, boolean early, Mode mode) {

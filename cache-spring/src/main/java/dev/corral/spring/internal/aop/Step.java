@@ -113,9 +113,12 @@ final class Step implements CacheOperationInvocationContext<CacheOperation> {
         : present(formula.value(this, element), "key");
   }
 
-  /** The keys to evict. */
-  List<Object> keys(@Nullable Object result) {
-    if (operation.kind() == Operation.Kind.EVICT) {
+  /** The keys to evict, or null for all. */
+  @Nullable List<Object> keys(@Nullable Object result) {
+    if (operation.kind() == Operation.Kind.CLEAR) {
+      return null;
+    }
+    if (operation.kind() == Operation.Kind.EVICT || operation.kind() == Operation.Kind.PUT) {
       return List.of(key(result));
     }
     Formula formula = operation.key();

@@ -1,8 +1,15 @@
 package dev.corral.spring.internal.boot;
 
+import dev.corral.spring.internal.cache.Caches;
 import dev.corral.spring.internal.config.CorralConfiguration;
+import dev.corral.spring.internal.tx.RequestFilter;
+import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.boot.autoconfigure.AutoConfiguration;
+import org.springframework.boot.autoconfigure.condition.ConditionalOnClass;
+import org.springframework.context.annotation.Bean;
+import org.springframework.context.annotation.Configuration;
 import org.springframework.context.annotation.Import;
+import org.springframework.util.function.SingletonSupplier;
 
 /** Comes before Boot's own cache configuration, which then finds a manager and backs off. */
 @AutoConfiguration(
@@ -11,4 +18,15 @@ import org.springframework.context.annotation.Import;
       "org.springframework.boot.autoconfigure.cache.CacheAutoConfiguration"
     })
 @Import(CorralConfiguration.class)
-public class CorralAutoConfiguration {}
+public class CorralAutoConfiguration {
+
+  @Configuration(proxyBeanMethods = false)
+  @ConditionalOnClass(
+      name = {"jakarta.servlet.Filter", "org.springframework.orm.jpa.EntityManagerHolder"})
+  static final class WithJpaInRequests {
+    @Bean
+    RequestFilter corralRequestFilter(ObjectProvider<Caches> caches) {
+      return new RequestFilter(SingletonSupplier.of(() -> caches.getObject().transactions()));
+    }
+  }
+}

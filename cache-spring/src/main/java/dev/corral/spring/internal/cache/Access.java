@@ -8,11 +8,13 @@ import dev.corral.engine.internal.spi.Claim;
 import dev.corral.engine.internal.spi.Hit;
 import dev.corral.spring.internal.tx.Ledger;
 import dev.corral.spring.internal.tx.Place;
+import dev.corral.spring.internal.tx.Transactions;
 import java.time.Duration;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.OptionalLong;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Function;
@@ -280,9 +282,13 @@ public final class Access {
           .waitingAtMost(
               cache.pool().patienceInTransaction(key == null ? null : view.identity(key)));
     }
-    return cache.owner().transactions().mayHoldConnection()
-        ? view.waitingAtMost(cache.pool().patience())
-        : view;
+    Transactions transactions = cache.owner().transactions();
+    if (!transactions.mayHoldConnection()) {
+      return view;
+    }
+    OptionalLong session = transactions.sessionBegan();
+    return (session.isPresent() ? view.fromSnapshot(session.getAsLong()) : view)
+        .waitingAtMost(cache.pool().patience());
   }
 
   private <T> CompletableFuture<T> expecting(@Nullable Object key, Futures.Work<T> read) {

@@ -50,8 +50,7 @@ public final class CallerContext {
             started.set(Futures.attempt(work));
           }
         };
-    String wanted = scope;
-    builtIn.wrap(registered.wrap(wanted == null ? load : () -> hook.within(wanted, load))).run();
+    run(load);
     CompletableFuture<T> result = started.get();
     return result != null
         ? result
@@ -60,6 +59,12 @@ public final class CallerContext {
                 "A load for cache '"
                     + cache
                     + "' moved to another thread, where the CacheScope differs from its caller's. Implement CacheScope.within, or use CacheScope.of(threadLocal)."));
+  }
+
+  /** Runs the task on this thread, with as much of the caller's context as can be restored. */
+  public void run(Runnable task) {
+    String wanted = scope;
+    builtIn.wrap(registered.wrap(wanted == null ? task : () -> hook.within(wanted, task))).run();
   }
 
   private boolean inScope() {

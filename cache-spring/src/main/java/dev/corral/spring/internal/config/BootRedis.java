@@ -2,6 +2,7 @@ package dev.corral.spring.internal.config;
 
 import dev.corral.engine.internal.manager.EngineSettings;
 import dev.corral.engine.internal.redis.RedisEndpoint;
+import dev.corral.spring.internal.policy.BadSettingException;
 import io.lettuce.core.RedisURI;
 import io.lettuce.core.SslOptions;
 import java.util.List;
@@ -32,10 +33,10 @@ final class BootRedis {
       engine.redis =
           new RedisEndpoint(RedisEndpoint.parse(whole, null, null).seeds(), ssl(bundle, beans));
     } catch (IllegalArgumentException e) {
-      throw new IllegalArgumentException("corral.redis.url: " + e.getMessage());
+      throw new BadSettingException("corral.redis.url: " + e.getMessage());
     }
     if (bundle != null && !engine.redis.seeds().stream().allMatch(RedisURI::isSsl)) {
-      throw new IllegalArgumentException(
+      throw new BadSettingException(
           "corral.redis.ssl-bundle is set, but corral.redis.url does not use TLS. Begin it with rediss://.");
     }
   }

@@ -1,5 +1,6 @@
 package dev.corral.spring.internal.config;
 
+import dev.corral.spring.internal.policy.BadSettingException;
 import dev.corral.spring.internal.policy.Policy;
 import dev.corral.spring.internal.policy.Setting;
 import java.time.Duration;
@@ -89,7 +90,7 @@ final class BootSettings {
     } catch (BindException e) {
       // Boot's own report would print the values, and a misspelt URL property holds a password.
       if (e.getCause() instanceof UnboundConfigurationPropertiesException unknown) {
-        throw new IllegalArgumentException(
+        throw new BadSettingException(
             unknown.getUnboundProperties().stream()
                 .map(
                     property ->
@@ -100,7 +101,7 @@ final class BootSettings {
                 .collect(Collectors.joining(" ")));
       }
       if (NestedExceptionUtils.getMostSpecificCause(e) instanceof ConverterNotFoundException) {
-        throw new IllegalArgumentException(
+        throw new BadSettingException(
             e.getName()
                 + " is a group of settings, and takes no value itself. "
                 + settingsAt(e.getName()));

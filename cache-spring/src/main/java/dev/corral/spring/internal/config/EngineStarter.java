@@ -7,6 +7,7 @@ import dev.corral.engine.internal.spi.Engine;
 import dev.corral.monitor.CacheListener;
 import dev.corral.spring.CodecModules;
 import dev.corral.spring.EnableCorral;
+import dev.corral.spring.internal.policy.BadSettingException;
 import dev.corral.spring.internal.policy.Durations;
 import java.util.ArrayList;
 import java.util.LinkedHashSet;
@@ -55,9 +56,7 @@ record EngineStarter(
         .jacksonModules(modules().toArray(JacksonModule[]::new))
         .allowPackages(packages().toArray(String[]::new));
     Engine engine = (Engine) builder.build();
-    log.info(
-        "Corral runs in {} mode, as the Corral.Builder bean says.",
-        engine.monitor().status().mode());
+    log.info("Corral runs in {}, as the Corral.Builder bean says.", mode(engine));
     return engine;
   }
 
@@ -83,9 +82,19 @@ record EngineStarter(
     engine.jacksonModules.addAll(modules());
     engine.allowedPackages.addAll(packages());
     String where = new RedisChoice(beans, environment, properties.redis()).applyTo(engine);
-    Engine started = engine.start();
-    log.info("Corral runs in {} mode, {}.", started.monitor().status().mode(), where);
+    Engine started;
+    try {
+      started = engine.start();
+    } catch (IllegalArgumentException e) {
+      throw new BadSettingException(e.getMessage() + " See the corral.* properties.");
+    }
+    log.info("Corral runs in {}, {}.", mode(started), where);
     return started;
+  }
+
+  private static String mode(Engine engine) {
+    String mode = engine.monitor().status().mode();
+    return mode.equals("in-process") ? "this process alone" : mode + " mode";
   }
 
   private @Nullable String namespace() {
@@ -136,7 +145,7 @@ record EngineStarter(
     values.put("corral.near-memory", properties.nearMemory());
     values.values().removeIf(Objects::isNull);
     if (!values.isEmpty()) {
-      throw new IllegalArgumentException(
+      throw new BadSettingException(
           "%s would have no effect, since %s has the manager's settings. Remove one or the other."
               .formatted(String.join(" and ", values.keySet()), bean));
     }
@@ -148,8 +157,7 @@ record EngineStarter(
         setter.accept(text.strip());
       }
     } catch (IllegalArgumentException e) {
-      throw new IllegalArgumentException(
-          "corral." + property + " is wrong: " + e.getMessage() + ".");
+      throw new BadSettingException("corral." + property + " is wrong: " + e.getMessage() + ".");
     }
   }
 }

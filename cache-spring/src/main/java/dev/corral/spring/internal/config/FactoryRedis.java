@@ -2,6 +2,7 @@ package dev.corral.spring.internal.config;
 
 import dev.corral.engine.internal.manager.EngineSettings;
 import dev.corral.engine.internal.redis.RedisEndpoint;
+import dev.corral.spring.internal.policy.BadSettingException;
 import io.lettuce.core.ClientOptions;
 import io.lettuce.core.RedisURI;
 import java.util.Objects;
@@ -51,7 +52,7 @@ final class FactoryRedis {
     RedisConnectionFactory factory =
         beans.getBeanProvider(RedisConnectionFactory.class).getIfUnique();
     if (factory == null) {
-      throw new IllegalStateException(
+      throw new BadSettingException(
           "The application has several RedisConnectionFactory beans. Mark the one for caches @Primary, set corral.redis.url, "
               + RedisChoice.OPT_OUT);
     }
@@ -101,7 +102,7 @@ final class FactoryRedis {
     if (address.tls && factory.getClientConfiguration().getSslSocketFactory().isPresent()) {
       String bundle = environment.getProperty("spring.data.redis.ssl.bundle");
       if (bundle == null) {
-        throw new IllegalStateException(
+        throw new BadSettingException(
             "Corral cannot borrow the certificates of Jedis's socket factory. Set corral.redis.url and corral.redis.ssl-bundle, "
                 + RedisChoice.OPT_OUT);
       }
@@ -129,7 +130,7 @@ final class FactoryRedis {
     } else if (where instanceof RedisStandaloneConfiguration server) {
       address.add(server.getHostName(), server.getPort());
     } else {
-      throw new IllegalStateException(
+      throw new BadSettingException(
           "Corral cannot use a "
               + where.getClass().getSimpleName()
               + ". Set corral.redis.url to the primary's host and port, "

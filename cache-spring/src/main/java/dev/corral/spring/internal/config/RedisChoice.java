@@ -1,6 +1,7 @@
 package dev.corral.spring.internal.config;
 
 import dev.corral.engine.internal.manager.EngineSettings;
+import dev.corral.spring.internal.policy.BadSettingException;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
@@ -30,9 +31,12 @@ record RedisChoice(
       List.of(
           "org.springframework.data.redis.connection.RedisConnectionFactory",
           "org.redisson.api.RedissonClient",
+          "org.redisson.api.RedissonReactiveClient",
+          "org.redisson.api.RedissonRxClient",
           "io.lettuce.core.AbstractRedisClient",
           "redis.clients.jedis.UnifiedJedis",
-          "redis.clients.jedis.JedisPool");
+          "redis.clients.jedis.JedisPool",
+          "redis.clients.jedis.JedisSentinelPool");
 
   /** Sets the endpoint, and returns the words that tell the user what was chosen and why. */
   String applyTo(EngineSettings engine) {
@@ -52,7 +56,7 @@ record RedisChoice(
           () -> BootRedis.fromUrls(engine, urls, own.sslBundle(), beans));
     }
     if (own.sslBundle() != null) {
-      throw new IllegalArgumentException(
+      throw new BadSettingException(
           "corral.redis.ssl-bundle has no effect without corral.redis.url. Set that too, or remove it.");
     }
     boolean boot = Settings.hasBoot(beans);
@@ -73,12 +77,17 @@ record RedisChoice(
       return use(
           engine, "spring.data.redis", () -> BootRedis.fromProperties(engine, environment, beans));
     }
-    Optional<String> client = beanOf(OTHER_CLIENTS);
+    Optional<String> client =
+        beanOf(OTHER_CLIENTS)
+            .map(name -> "The bean '" + name + "' uses Redis")
+            .or(
+                () ->
+                    Optional.ofNullable(environment.getProperty("jetcache.remote.default.type"))
+                        .filter(type -> type.strip().startsWith("redis"))
+                        .map(type -> "JetCache uses Redis"));
     if (client.isPresent() || Boolean.TRUE.equals(own.enabled())) {
-      throw new IllegalStateException(
-          client
-                  .map(name -> "The bean '" + name + "' uses Redis")
-                  .orElse("corral.redis.enabled is true")
+      throw new BadSettingException(
+          client.orElse("corral.redis.enabled is true")
               + ", but Corral cannot tell where Redis is. Set corral.redis.url, "
               + OPT_OUT);
     }
@@ -91,7 +100,7 @@ record RedisChoice(
 
   private String use(EngineSettings engine, String source, Runnable setEndpoint) {
     if (!Beans.hasClass(beans, "io.lettuce.core.RedisURI")) {
-      throw new IllegalStateException(
+      throw new BadSettingException(
           "Corral would use the Redis of "
               + source
               + ", but Lettuce is missing. Add io.lettuce:lettuce-core, "

@@ -1,5 +1,6 @@
 package dev.corral.spring.internal.config;
 
+import dev.corral.spring.internal.policy.BadSettingException;
 import dev.corral.spring.internal.policy.Policy;
 import java.util.List;
 import java.util.Map;
@@ -31,7 +32,7 @@ record Settings(CorralProperties manager, Policy defaults, Map<String, Policy> c
           .findFirst()
           .ifPresent(
               name -> {
-                throw new IllegalArgumentException(
+                throw new BadSettingException(
                     name
                         + " is set, but properties need Spring Boot. Declare a Corral.Builder bean for the manager's settings, and a CacheSpec bean for a cache's.");
               });

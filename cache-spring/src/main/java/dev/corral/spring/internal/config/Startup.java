@@ -6,6 +6,7 @@ import dev.corral.spring.internal.aop.CorralInterceptor;
 import dev.corral.spring.internal.aop.Planner;
 import dev.corral.spring.internal.cache.Caches;
 import dev.corral.spring.internal.cache.SpringCacheManager;
+import dev.corral.spring.internal.policy.BadSettingException;
 import dev.corral.spring.internal.policy.Policies;
 import java.lang.reflect.Proxy;
 import java.util.LinkedHashSet;
@@ -119,7 +120,7 @@ final class Startup implements SmartInitializingSingleton {
         managers);
     for (CachedMethod method : methods) {
       if (method.needsCorral()) {
-        throw new IllegalStateException(
+        throw new BadSettingException(
             method
                 + " has one of Corral's annotations, which the CacheManager "
                 + managers

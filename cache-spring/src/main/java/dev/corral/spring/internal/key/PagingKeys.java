@@ -1,6 +1,7 @@
 package dev.corral.spring.internal.key;
 
 import java.util.List;
+import java.util.Set;
 import org.springframework.data.domain.PageRequest;
 import org.springframework.data.domain.Pageable;
 import org.springframework.data.domain.Sort;
@@ -13,11 +14,16 @@ final class PagingKeys {
   /** Orders, each its property, direction, null handling, and 1 if it ignores case. */
   static final String SORT = "@sort";
 
+  private static final Set<String> PLAIN_PACKAGES =
+      Set.of(
+          "org.springframework.data.domain",
+          "org.springframework.data.jpa.domain",
+          "org.springframework.data.querydsl");
+
   private PagingKeys() {}
 
   static Object toEngine(Object key) {
-    // An application's own subclass may hold more, so it is left to stand as a value class.
-    if (!key.getClass().getName().startsWith("org.springframework.data.")) {
+    if (!isPlain(key)) {
       return key;
     }
     if (key instanceof Pageable request) {
@@ -40,29 +46,37 @@ final class PagingKeys {
     return size == 0 ? Pageable.unpaged(sort) : PageRequest.of((Integer) parts.get(0), size, sort);
   }
 
-  private static List<List<Object>> orders(Sort sort) {
+  /** Any other subclass may hold more, such as a cursor or a place, and stands as a value class. */
+  private static boolean isPlain(Object part) {
+    return PLAIN_PACKAGES.contains(part.getClass().getPackageName());
+  }
+
+  private static List<Object> orders(Sort sort) {
     return sort.stream()
-        .map(
+        .<Object>map(
             by ->
-                List.<Object>of(
-                    by.getProperty(),
-                    by.getDirection().name(),
-                    by.getNullHandling().name(),
-                    by.isIgnoreCase() ? 1 : 0))
+                !isPlain(by)
+                    ? by
+                    : List.<Object>of(
+                        by.getProperty(),
+                        by.getDirection().name(),
+                        by.getNullHandling().name(),
+                        by.isIgnoreCase() ? 1 : 0))
         .toList();
   }
 
   private static Sort sort(List<?> orders) {
     return Sort.by(
         orders.stream()
-            .map(order -> (List<?>) order)
             .map(
-                by ->
-                    new Sort.Order(
-                        Sort.Direction.valueOf((String) by.get(1)),
-                        (String) by.get(0),
-                        by.get(3).equals(1),
-                        Sort.NullHandling.valueOf((String) by.get(2))))
+                order ->
+                    !(order instanceof List<?> by)
+                        ? (Sort.Order) order
+                        : new Sort.Order(
+                            Sort.Direction.valueOf((String) by.get(1)),
+                            (String) by.get(0),
+                            by.get(3).equals(1),
+                            Sort.NullHandling.valueOf((String) by.get(2))))
             .toList());
   }
 }

@@ -63,7 +63,7 @@ public final class Policies {
       return;
     }
     if (known != null || fixed.containsKey(name.name())) {
-      throw new IllegalArgumentException(
+      throw new BadSettingException(
           "Cache '%s' is already set up without %s. Declare one CacheSpec bean for it, with all of its settings."
               .formatted(name.name(), String.join(" and ", wanted)));
     }
@@ -115,14 +115,14 @@ public final class Policies {
     }
     for (Policy other : others) {
       if (!other.values().getOrDefault(setting, value).equals(value)) {
-        throw new IllegalArgumentException(
+        throw new BadSettingException(
             "Cache '%s' has one %s in %s and another in %s. Make them agree, or use two caches."
                 .formatted(name, setting.word(), other.source(), source));
       }
     }
     CacheSpec<Object, Object> inUse = fixed.get(name);
     if (inUse != null && !setting.of(inUse).equals(value)) {
-      throw new IllegalArgumentException(
+      throw new BadSettingException(
           "Cache '%s' is already in use with another %s than in %s. Set it in corral.caches.%s or in a CacheSpec bean, which are read first."
               .formatted(name, setting.word(), source, name));
     }

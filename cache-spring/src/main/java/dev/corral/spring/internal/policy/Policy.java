@@ -22,7 +22,7 @@ public record Policy(Map<Setting, Object> values, String source) {
               values.put(setting, setting.parse(text));
             }
           } catch (IllegalArgumentException e) {
-            throw new IllegalArgumentException(
+            throw new BadSettingException(
                 "%s in %s is wrong: %s.".formatted(setting.word(), source, e.getMessage()));
           }
         });
@@ -58,7 +58,7 @@ public record Policy(Map<Setting, Object> values, String source) {
       }
       return spec.validate();
     } catch (IllegalArgumentException e) {
-      throw new IllegalArgumentException(e.getMessage() + " See " + source + ".");
+      throw new BadSettingException(e.getMessage() + " See " + source + ".");
     }
   }
 }

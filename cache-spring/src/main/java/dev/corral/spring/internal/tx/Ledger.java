@@ -7,11 +7,13 @@ import dev.corral.engine.internal.spi.Hit;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.OptionalLong;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -48,8 +50,10 @@ public final class Ledger {
 
   private record Loaded(
       CacheView<Object, Object> dated, Object key, @Nullable Object value, long moment) {
-    void store() {
-      dated.offer(key, value);
+    void store(Slot slot) {
+      if (stillNames(dated, key, slot)) {
+        dated.offer(key, value);
+      }
     }
   }
 
@@ -71,6 +75,7 @@ public final class Ledger {
   private final Map<Slot, Loaded> loads = new LinkedHashMap<>();
   private boolean changedTags;
   private int suspensions;
+  private int undoneParts;
   private volatile @Nullable Outcome outcome;
 
   /**
@@ -92,6 +97,20 @@ public final class Ledger {
 
   public boolean isOver() {
     return outcome != null;
+  }
+
+  /** Whether what it has read is known by now to be committed. */
+  public boolean isSound() {
+    return began.isPresent() && (readOnly || outcome == Outcome.COMMITTED);
+  }
+
+  public boolean isReadOnly() {
+    return readOnly;
+  }
+
+  /** How often it has rolled back to a savepoint. */
+  public synchronized int undoneParts() {
+    return undoneParts;
   }
 
   /** How often it has been set aside for work that commits by itself. */
@@ -194,6 +213,7 @@ public final class Ledger {
 
   /** Part of the work was undone, and any value may stem from that part. */
   synchronized void rolledBackToSavepoint() {
+    undoneParts++;
     loads.clear();
     changes.replaceAll((what, c) -> new Change(c.place(), c.key(), null, c.always()));
   }
@@ -228,6 +248,7 @@ public final class Ledger {
     Map<Area, List<Object>> batches = new HashMap<>();
     List<Runnable> evictions = new ArrayList<>();
     List<Runnable> inOrder = new ArrayList<>();
+    Set<Area> cleared = new HashSet<>();
     changes.forEach(
         (what, change) -> {
           if (outcome == Outcome.ROLLED_BACK && !change.always()) {
@@ -240,6 +261,11 @@ public final class Ledger {
           Place place = Objects.requireNonNull(change.place());
           if (change.key() == null) {
             inOrder.add(place.view()::clear);
+          } else if (!stillNames(place.view(), change.key(), (Slot) what)) {
+            // The entry can no longer be named, so it goes with all the others.
+            if (cleared.add(new Area(place.cache(), place.scope()))) {
+              evictions.add(place.view()::clear);
+            }
           } else if (change.store() != null && outcome == Outcome.COMMITTED) {
             inOrder.add(change.store());
           } else {
@@ -255,8 +281,8 @@ public final class Ledger {
     evictions.addAll(inOrder);
     if (outcome == Outcome.COMMITTED) {
       loads.keySet().removeIf(changes::containsKey);
-      List<Runnable> stores =
-          loads.values().stream().<Runnable>map(loaded -> loaded::store).toList();
+      List<Runnable> stores = new ArrayList<>();
+      loads.forEach((slot, loaded) -> stores.add(() -> loaded.store(slot)));
       int atOnce = Math.min(stores.size(), LOADS_STORED_AT_ONCE);
       evictions.addAll(stores.subList(0, atOnce));
       if (stores.size() > atOnce) {
@@ -274,6 +300,15 @@ public final class Ledger {
     // A change that is reported after the end was not part of what a rollback undid.
     boolean always = change.always() || isOver() || (earlier != null && earlier.always());
     changes.put(what, new Change(change.place(), change.key(), change.store(), always));
+  }
+
+  /** False if the caller has changed the key object since, as a loop that reuses one does. */
+  private static boolean stillNames(CacheView<Object, Object> view, Object key, Slot slot) {
+    try {
+      return view.identity(key).equals(slot.identity());
+    } catch (RuntimeException noLongerAKey) {
+      return false;
+    }
   }
 
   private static Slot slot(Place place, Object key) {

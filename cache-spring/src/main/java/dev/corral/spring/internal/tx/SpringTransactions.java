@@ -22,6 +22,11 @@ import org.springframework.transaction.support.TransactionSynchronizationManager
 
 /** Follows Spring's transactions from their start, which is the age of what they may read. */
 final class SpringTransactions extends Transactions {
+  private static final String SESSION_HOLDER = "org.springframework.orm.jpa.EntityManagerHolder";
+
+  @SuppressWarnings("ThreadLocalUsage")
+  private final ThreadLocal<Long> requestBegan = new ThreadLocal<>();
+
   @SuppressWarnings("ThreadLocalUsage") // Each application context has its own.
   private final ThreadLocal<Binding> innermost = new ThreadLocal<>();
 
@@ -69,6 +74,33 @@ final class SpringTransactions extends Transactions {
   @Override
   public boolean mayHoldConnection() {
     return innermost.get() != null || !TransactionSynchronizationManager.getResourceMap().isEmpty();
+  }
+
+  @Override
+  Runnable enterRequest() {
+    Engine started = engine;
+    if (started == null || requestBegan.get() != null) {
+      return () -> {};
+    }
+    requestBegan.set(started.moment());
+    return requestBegan::remove;
+  }
+
+  @Override
+  public OptionalLong sessionBegan() {
+    Long moment = requestBegan.get();
+    return moment != null && hasSession() ? OptionalLong.of(moment) : OptionalLong.empty();
+  }
+
+  private static boolean hasSession() {
+    for (Object resource : TransactionSynchronizationManager.getResourceMap().values()) {
+      for (Class<?> type = resource.getClass(); type != null; type = type.getSuperclass()) {
+        if (type.getName().equals(SESSION_HOLDER)) {
+          return true;
+        }
+      }
+    }
+    return false;
   }
 
   @Override
@@ -129,7 +161,7 @@ final class SpringTransactions extends Transactions {
     public void beforeBegin(TransactionExecution transaction) {
       Engine started = engine;
       if (started != null) {
-        beginning.set(started.moment());
+        beginning.set(sessionBegan().orElseGet(started::moment));
       }
     }
 
@@ -145,7 +177,7 @@ final class SpringTransactions extends Transactions {
       }
       Ledger ledger = bind(OptionalLong.of(moment));
       Consumer<Ledger> opened = observer.get();
-      if (opened != null && !transaction.isReadOnly()) {
+      if (opened != null) {
         opened.accept(ledger);
       }
     }

@@ -1,6 +1,7 @@
 package dev.corral.spring.internal.tx;
 
 import dev.corral.engine.internal.spi.Engine;
+import java.util.OptionalLong;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -36,7 +37,20 @@ public class Transactions {
     return false;
   }
 
-  /** Runs {@code body}, and shows {@code opened} each writing transaction that begins within. */
+  /** Notes that this thread begins to serve a request, until the result is run. */
+  Runnable enterRequest() {
+    return () -> {};
+  }
+
+  /**
+   * When this thread's request began, if the thread has a persistence context. Under open-in-view,
+   * that context answers with entities that it read at any time since.
+   */
+  public OptionalLong sessionBegan() {
+    return OptionalLong.empty();
+  }
+
+  /** Runs {@code body}, and shows {@code opened} each transaction that begins within. */
   public <T> T observing(Consumer<Ledger> opened, Supplier<T> body) {
     return body.get();
   }

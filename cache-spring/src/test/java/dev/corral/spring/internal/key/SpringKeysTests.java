@@ -12,6 +12,17 @@ import org.springframework.data.domain.Sort;
 
 class SpringKeysTests {
 
+  /** Like Elasticsearch's order by distance, whose equality ignores the place. */
+  static class Nearest extends Sort.Order {
+    private static final long serialVersionUID = 1;
+    final String place;
+
+    Nearest(String place) {
+      super(Sort.Direction.ASC, "location");
+      this.place = place;
+    }
+  }
+
   private static String text(Object key) {
     return Keys.text(Keys.identity(SpringKeys.toEngine(key)));
   }
@@ -36,6 +47,8 @@ class SpringKeysTests {
             byName.descending(),
             Sort.by(Sort.Order.asc("name").nullsLast()),
             Sort.by(Sort.Order.asc("name").ignoreCase()),
+            Sort.by(new Nearest("Oslo")),
+            Sort.by(new Nearest("Lima")),
             Pageable.unpaged(),
             Pageable.unpaged(byName),
             PageRequest.of(0, 1),
