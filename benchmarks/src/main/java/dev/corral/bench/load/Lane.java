@@ -10,6 +10,8 @@ import java.util.function.LongConsumer;
 
 /** One operation whose rate is measured in turn with others'. */
 final class Lane {
+  private static final long LONGEST_WARM_UP = 25_000;
+
   final Sample perSecond = new Sample();
   private final ThreadFactory factory;
   private final int threads;
@@ -24,17 +26,24 @@ final class Lane {
   }
 
   /**
-   * All lanes warm up before any is measured, since they share code that the JIT compiles.
+   * All lanes warm up before any is measured, since they share code that the JIT compiles. The
+   * warm-up goes on until the JIT has nearly stopped.
    *
    * @return a sentence that shows whether the warm-up was long enough
    */
   static String race(Collection<Lane> lanes, int warmUps, int rounds, int millis) {
-    for (int round = 0; round < warmUps; round++) {
-      Plan.inTurn(lanes, round).forEach(lane -> lane.run(millis));
-    }
     CompilationMXBean jit = ManagementFactory.getCompilationMXBean();
+    long roundMillis = (long) millis * lanes.size();
+    boolean compiling = true;
+    for (int round = 0;
+        round < warmUps || (compiling && round * roundMillis < LONGEST_WARM_UP);
+        round++) {
+      long before = jit.getTotalCompilationTime();
+      Plan.inTurn(lanes, round).forEach(lane -> lane.run(millis));
+      compiling = jit.getTotalCompilationTime() - before > roundMillis / 20;
+    }
     long compiled = jit.getTotalCompilationTime();
-    for (int round = warmUps; round < warmUps + rounds; round++) {
+    for (int round = 0; round < rounds; round++) {
       Plan.inTurn(lanes, round).forEach(lane -> lane.perSecond.add(lane.run(millis)));
     }
     return "The JIT worked for %s ms of the %s ms measured."

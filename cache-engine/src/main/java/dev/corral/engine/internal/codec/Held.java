@@ -27,6 +27,11 @@ abstract class Held implements Packed {
       public Object get() {
         return value;
       }
+
+      @Override
+      public Object shared() {
+        return value;
+      }
     };
   }
 

@@ -1,5 +1,7 @@
 package dev.corral.engine.internal.codec;
 
+import org.jspecify.annotations.Nullable;
+
 /** A value as the cache holds it, out of reach of every caller's changes. Thread-safe. */
 public interface Packed {
 
@@ -10,6 +12,11 @@ public interface Packed {
    *     rejects what it accepted before
    */
   Object get();
+
+  /** What {@link #get} returns if that is always the same instance, and otherwise null. */
+  default @Nullable Object shared() {
+    return null;
+  }
 
   /** The fingerprint of the format that made it. */
   long fingerprint();

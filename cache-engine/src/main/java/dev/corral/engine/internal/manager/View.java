@@ -11,6 +11,7 @@ import dev.corral.EntryInfo;
 import dev.corral.Loader;
 import dev.corral.UncacheableValueException;
 import dev.corral.WarmProgress;
+import dev.corral.engine.internal.codec.Packed;
 import dev.corral.engine.internal.codec.ValueFormat;
 import dev.corral.engine.internal.near.Entry;
 import dev.corral.engine.internal.near.NearTable;
@@ -65,30 +66,34 @@ final class View<K, V> implements CacheView<K, V> {
 
   @Override
   public @Nullable Object nearHit(K key) {
-    Entry entry = table.get(access.identity(key));
-    if (entry == null || entry.format != format) {
-      return NO_HIT;
-    }
+    // First, since reading the clock waits for every load from memory that comes before it.
     long now = time.now();
-    if (now >= entry.quietUntil
+    Entry entry = table.get(access.identity(key));
+    if (entry == null
+        || entry.format != format
+        || now >= entry.quietUntil
         || !entry.isTrusted(now)
         || !(plain || (!access.refreshing() && entry.bears(access.tags())))) {
       return NO_HIT;
     }
-    Object value;
-    if (entry.value == null) {
-      cache.counters().add(Count.NULL_HITS);
-      value = null;
-    } else {
-      try {
-        value = entry.value.get();
-      } catch (UncacheableValueException reportedByTheReadPath) {
-        return NO_HIT;
-      }
+    Object value = entry.shared != null ? entry.shared : copy(entry.value);
+    if (value != NO_HIT) {
+      table.hit(entry, now);
+      nearHits.increment();
     }
-    nearHits.increment();
-    table.hit(entry, now);
     return value;
+  }
+
+  private @Nullable Object copy(@Nullable Packed value) {
+    if (value == null) {
+      cache.counters().add(Count.NULL_HITS);
+      return null;
+    }
+    try {
+      return value.get();
+    } catch (UncacheableValueException reportedByTheReadPath) {
+      return NO_HIT;
+    }
   }
 
   @Override

@@ -15,6 +15,14 @@ public final class Entry {
   public final Token[] tokens;
   public final Session session;
 
+  /**
+   * The value itself if it needs no copy. Like the next two, it spares a hit a pointer to follow.
+   */
+  public final @Nullable Object shared;
+
+  private final Token cacheToken;
+  private final boolean tagged;
+
   /** Until then it is within {@code maxStaleness} even if nothing is heard. */
   private final long recentUntil;
 
@@ -34,7 +42,8 @@ public final class Entry {
   @Nullable NearTable table;
   volatile boolean removed;
   int weight;
-  int hits;
+  short samples;
+  short sampleMask;
   long sampledAt;
 
   public Entry(
@@ -51,12 +60,17 @@ public final class Entry {
     this.life = life;
     this.tokens = tokens;
     this.session = session;
+    shared = value == null ? null : value.shared();
+    cacheToken = tokens[0];
+    tagged = tokens.length > 1;
     this.recentUntil = recentUntil;
   }
 
   /** Whether, for a call that started then, this node can vouch that no tag of it was evicted. */
   public boolean isTrusted(long moment) {
-    return Token.allAlive(tokens) && (session.isTrusted(moment) || moment < recentUntil);
+    return !cacheToken.dead
+        && (!tagged || Token.allAlive(tokens))
+        && (session.isTrusted(moment) || moment < recentUntil);
   }
 
   /** The same entry with its value in another format. */
@@ -92,6 +106,6 @@ public final class Entry {
   /** The key's, so that the eviction policy remembers a key's frequency from entry to entry. */
   @Override
   public int hashCode() {
-    return 31 * key.hashCode() + System.identityHashCode(table);
+    return 31 * key.hashCode() + cacheToken.tag.hashCode();
   }
 }

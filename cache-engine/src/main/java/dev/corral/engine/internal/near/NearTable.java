@@ -5,7 +5,6 @@ import dev.corral.engine.internal.store.Names;
 import dev.corral.engine.internal.support.Time;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.atomic.LongAdder;
 import java.util.concurrent.locks.StampedLock;
 import org.jspecify.annotations.Nullable;
@@ -13,11 +12,11 @@ import org.jspecify.annotations.Nullable;
 /** One cache's near entries. It runs no users' code. */
 public final class NearTable {
   // An entry, its life, its node here and Caffeine's two, with their share of the tables.
-  private static final int ENTRY_BYTES = 264;
+  private static final int ENTRY_BYTES = 272;
   // A token with its name and its place in the registry, as if no other entry shared it.
   private static final int TAG_BYTES = 240;
-  private static final int FIRST_HITS = 16;
-  private static final int SAMPLE = 64;
+  private static final int SAMPLES_PER_RATE = 8;
+  private static final int RAREST_SAMPLE = 1024;
 
   private final NearTier tier;
   private final LongAdder evictions;
@@ -39,19 +38,25 @@ public final class NearTable {
     return entries.get(key);
   }
 
-  /** Notes a hit. Most hits of a hot entry write nothing, so its readers do not contend. */
+  /**
+   * Notes a hit. The hotter the entry, the fewer of its hits write anything, so they do not
+   * contend.
+   */
   public void hit(Entry entry, long now) {
-    if (entry.hits < FIRST_HITS || now - entry.sampledAt > Time.SECOND) {
-      entry.hits = Math.min(FIRST_HITS, entry.hits + 1);
-      sample(entry, now, 1);
-    } else if ((ThreadLocalRandom.current().nextInt() & (SAMPLE - 1)) == 0) {
-      sample(entry, now, SAMPLE);
+    // The clock's low bits are random enough, and cost nothing.
+    if ((((now * 0x9E3779B97F4A7C15L) >>> 40) & entry.sampleMask) == 0
+        || now - entry.sampledAt > Time.SECOND) {
+      sample(entry, now);
     }
   }
 
-  private void sample(Entry entry, long now, int hits) {
+  private void sample(Entry entry, long now) {
+    int mask = entry.sampleMask;
+    hotKeys.add(entry.key, now - entry.sampledAt > Time.SECOND ? 1 : mask + 1);
     entry.sampledAt = now;
-    hotKeys.add(entry.key, hits);
+    if (mask < RAREST_SAMPLE - 1 && ++entry.samples % SAMPLES_PER_RATE == 0) {
+      entry.sampleMask = (short) (2 * mask + 1);
+    }
     extended(entry);
   }
 

@@ -6,7 +6,6 @@ import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
 import com.github.benmanes.caffeine.cache.Expiry;
 import dev.corral.engine.internal.support.Time;
-import java.time.Duration;
 
 /**
  * The memory that all of a manager's caches share. Caffeine decides what stays and frees what has
@@ -27,15 +26,29 @@ public final class NearTier {
             .maximumWeight(budget)
             .<Entry, Entry>weigher((entry, same) -> entry.weight)
             .ticker(time::now)
-            .expireAfter(
-                Expiry.<Entry, Entry>accessing(
-                    (entry, same) ->
-                        Duration.ofNanos(Math.max(0, entry.keepUntil - time.now()) + SLACK)))
+            .expireAfter(new UntilUseless())
             .executor(Runnable::run)
             .removalListener(
                 (entry, same, cause) ->
                     requireNonNull(requireNonNull(entry).table).removed(entry, cause.wasEvicted()))
             .build();
+  }
+
+  private static final class UntilUseless implements Expiry<Entry, Entry> {
+    @Override
+    public long expireAfterCreate(Entry entry, Entry same, long now) {
+      return Math.max(0, entry.keepUntil - now) + SLACK;
+    }
+
+    @Override
+    public long expireAfterUpdate(Entry entry, Entry same, long now, long left) {
+      return expireAfterCreate(entry, same, now);
+    }
+
+    @Override
+    public long expireAfterRead(Entry entry, Entry same, long now, long left) {
+      return expireAfterCreate(entry, same, now);
+    }
   }
 
   public long budget() {

@@ -72,19 +72,34 @@ public final class BulkRead<K, V> {
   // A loop while batches finish at once, so that a million near hits do not deepen the stack.
   private CompletableFuture<Void> batches(Iterator<Map.Entry<Object, K>> rest) {
     while (rest.hasNext()) {
-      Map<Call, Supplier<CompletableFuture<Step>>> batch = new LinkedHashMap<>();
+      List<Call> batch = new ArrayList<>();
       while (rest.hasNext() && batch.size() < BATCH) {
         Map.Entry<Object, K> key = rest.next();
-        Call call =
-            new Call(access, caller, key.getValue(), key.getKey(), access.tagsOf(key.getValue()));
-        batch.put(call, () -> ReadPath.attempt(call));
+        batch.add(
+            new Call(access, caller, key.getValue(), key.getKey(), access.tagsOf(key.getValue())));
       }
-      CompletableFuture<Void> done = round(batch).thenRun(() -> refreshDue(batch.keySet()));
+      CompletableFuture<Void> done =
+          ReadPath.findAll(batch, access.cache())
+              .thenCompose(found -> readRest(batch, found))
+              .thenRun(() -> refreshDue(batch));
       if (!done.isDone() || done.isCompletedExceptionally()) {
         return done.thenCompose(unused -> batches(rest));
       }
     }
     return completedFuture(null);
+  }
+
+  private CompletableFuture<Void> readRest(List<Call> batch, Map<Call, Step.Done> found) {
+    Map<Call, Supplier<CompletableFuture<Step>>> rest = new LinkedHashMap<>();
+    for (Call call : batch) {
+      Step.Done done = found.get(call);
+      if (done != null) {
+        values.put(call.id, done.value());
+      } else {
+        rest.put(call, () -> ReadPath.attempt(call));
+      }
+    }
+    return rest.isEmpty() ? completedFuture(null) : round(rest);
   }
 
   private CompletableFuture<Void> round(Map<Call, Supplier<CompletableFuture<Step>>> calls) {
@@ -166,7 +181,7 @@ public final class BulkRead<K, V> {
   }
 
   @SuppressWarnings("unchecked") // Each call was made from a K.
-  private void refreshDue(Set<Call> calls) {
+  private void refreshDue(List<Call> calls) {
     List<Call> due = calls.stream().filter(call -> call.due).toList();
     if (!due.isEmpty()) {
       Access background = access.forRefresh().fromSnapshot(0);

@@ -38,6 +38,9 @@ final class Call {
   /** It is a {@code refresh}, which loads whatever there is. */
   boolean replacing;
 
+  /** Redis has just been seen to lack the key. */
+  boolean absent;
+
   /** It has let this node's earlier writes finish. */
   boolean ordered;
 

@@ -43,6 +43,10 @@ final class Gate {
     this.time = time;
   }
 
+  boolean isOpen() {
+    return limit == 0;
+  }
+
   void calls(Gate callee) {
     callees.add(callee);
   }

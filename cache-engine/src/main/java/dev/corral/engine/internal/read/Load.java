@@ -29,6 +29,7 @@ final class Load implements Step {
 
   private Load(Call call, @Nullable Flight flight, Leases.@Nullable Lease lease, byte[] seen) {
     Node node = call.cache.node;
+    call.missed();
     this.call = call;
     this.flight = flight;
     this.lease = lease;

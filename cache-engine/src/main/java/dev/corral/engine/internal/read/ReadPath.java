@@ -12,6 +12,10 @@ import dev.corral.engine.internal.read.SharedTier.Sighting;
 import dev.corral.engine.internal.store.Message;
 import dev.corral.engine.internal.store.Session;
 import dev.corral.engine.internal.store.Store;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -73,6 +77,42 @@ final class ReadPath {
         .whenComplete((done, failure) -> cache.slots.release(slot));
   }
 
+  /** As {@link #find}, for many keys at once. It may leave out keys that Redis has. */
+  static CompletableFuture<Map<Call, Step.Done>> findAll(List<Call> calls, CacheCore cache) {
+    Map<Call, Step.Done> found = new HashMap<>(2 * calls.size());
+    List<Call> rest = new ArrayList<>(calls.size());
+    for (Call call : calls) {
+      if (cache.writes.before(call.id) == null) {
+        Step.Done near = fromNear(call);
+        if (near != null) {
+          found.put(call, near);
+        } else {
+          rest.add(call);
+        }
+      }
+    }
+    if (cache.shared == null || rest.size() < 2) {
+      return completedFuture(found);
+    }
+    List<Slot<Flight>> slots = rest.stream().map(call -> cache.slots.reserve(call.id)).toList();
+    return cache
+        .shared
+        .readAll(rest)
+        .thenApply(
+            seen -> {
+              for (int i = 0; i < rest.size(); i++) {
+                Call call = rest.get(i);
+                Step.Done done =
+                    fromShared(call, slots.get(i), seen.getOrDefault(call, Sighting.NOTHING));
+                if (done != null) {
+                  found.put(call, done);
+                }
+              }
+              return found;
+            })
+        .whenComplete((unused, failure) -> slots.forEach(cache.slots::release));
+  }
+
   /** Loads the key although it may have an entry, fencing every load that began earlier. */
   static CompletableFuture<Step> renew(Call call) {
     CacheCore cache = call.cache;
@@ -121,6 +161,15 @@ final class ReadPath {
     if (shared == null) {
       return screen(call, flight, Store.NO_ENTRY, attempt);
     }
+    // Asking for the lease reveals an entry too, so a miss that is expected needs no read.
+    if (attempt == 1
+        && (call.absent
+            || (shared.isCold() && call.cache.filter == null && call.cache.gate.isOpen()))
+        && !call.replacing
+        && shared.store.session(call.name).isUp()) {
+      call.absent = false;
+      return screen(call, flight, Store.NO_ENTRY, attempt);
+    }
     return shared
         .read(call, true)
         .thenCompose(
@@ -138,7 +187,6 @@ final class ReadPath {
 
   private static CompletableFuture<Step> screen(
       Call call, Flight flight, byte[] seen, int attempt) {
-    call.missed();
     KeyFilter filter = call.replacing ? null : call.cache.filter;
     if (filter == null) {
       return admit(call, flight, seen, attempt);
@@ -155,6 +203,7 @@ final class ReadPath {
   }
 
   static Step rejected(Call call) {
+    call.missed();
     call.cache.counters.add(Count.FILTER_REJECTIONS);
     return new Step.Done(null);
   }
@@ -172,6 +221,7 @@ final class ReadPath {
   }
 
   static Step awaitPermit(Call call) {
+    call.missed();
     return new Step.Wait(call.cache.gate.await(call), () -> attempt(call));
   }
 

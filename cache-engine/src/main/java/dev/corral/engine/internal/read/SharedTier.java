@@ -16,13 +16,18 @@ import dev.corral.engine.internal.store.Store;
 import dev.corral.engine.internal.store.StoredEntry;
 import dev.corral.engine.internal.support.Time;
 import java.lang.ref.Reference;
+import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
 /** A cache's entries in Redis: from bytes to entries that can be trusted, and back. */
 final class SharedTier {
+  private static final int COLD = 16;
+
   // The header at its longest, and what compression can add.
   private static final long OVERHEAD = 2 << 20;
 
@@ -41,10 +46,67 @@ final class SharedTier {
   final Stamps stamps;
   final Leases leases;
 
+  // Races only shift the guess.
+  private int missesInARow;
+
   SharedTier(Node.Fleet fleet) {
     store = fleet.store();
     stamps = fleet.stamps();
     leases = fleet.leases();
+  }
+
+  /**
+   * Whether so many keys in a row were absent that the next may as well ask for its lease at once.
+   */
+  boolean isCold() {
+    return missesInARow >= COLD;
+  }
+
+  private void noteRead(boolean found) {
+    if (found ? missesInARow != 0 : missesInARow < COLD) {
+      missesInARow = found ? 0 : missesInARow + 1;
+    }
+  }
+
+  /**
+   * Reads many keys with one command where that can be done, and otherwise reads none. A key that
+   * is not in the result is left to {@link #read}.
+   */
+  CompletableFuture<Map<Call, Sighting>> readAll(List<Call> calls) {
+    Call first = calls.get(0);
+    CacheCore cache = first.cache;
+    Session session = store.session(first.name);
+    if (cache.strict || cache.policy.slide() > 0 || !session.isUp()) {
+      return completedFuture(Map.of());
+    }
+    long askedAt = cache.node.time.now();
+    return first.caller.after(
+        store.getAll(calls.stream().map(call -> call.name).toList()),
+        (replies, failure) -> {
+          Map<Call, Sighting> seen = new HashMap<>(2 * calls.size());
+          List<CompletableFuture<?>> unchecked = new ArrayList<>();
+          for (int i = 0; failure == null && i < replies.size(); i++) {
+            Call call = calls.get(i);
+            byte[] bytes = replies.get(i);
+            call.absent = bytes == null;
+            if (bytes != null) {
+              var checked =
+                  check(call, session, bytes, askedAt, 0)
+                      .thenAccept(sighting -> put(seen, call, sighting));
+              if (!checked.isDone()) {
+                unchecked.add(checked);
+              }
+            }
+          }
+          return CompletableFuture.allOf(unchecked.toArray(CompletableFuture<?>[]::new))
+              .thenApply(unused -> seen);
+        });
+  }
+
+  private static void put(Map<Call, Sighting> seen, Call call, Sighting sighting) {
+    synchronized (seen) {
+      seen.put(call, sighting);
+    }
   }
 
   /** Never fails: if Redis does, the call goes offline and sees nothing. */
@@ -64,6 +126,7 @@ final class SharedTier {
           if (failure != null) {
             return offline(call);
           }
+          noteRead(bytes != null);
           if (bytes == null) {
             return completedFuture(Sighting.NOTHING);
           }

@@ -41,8 +41,12 @@ final class Stamps {
    */
   CompletableFuture<Token @Nullable []> match(
       String cacheTag, StoredEntry entry, Session session, long since) {
-    List<CompletableFuture<Token>> found = new ArrayList<>(1 + entry.tags().size());
-    found.add(match(cacheTag, entry.cacheToken(), session, since));
+    CompletableFuture<Token> own = match(cacheTag, entry.cacheToken(), session, since);
+    if (entry.tags().isEmpty()) {
+      return own.thenApply(
+          token -> token.value == entry.cacheToken() && token.value != 0 ? token.alone : null);
+    }
+    List<CompletableFuture<Token>> found = new ArrayList<>(List.of(own));
     entry.tags().forEach((tag, value) -> found.add(match(tag, value, session, since)));
     return all(found)
         .thenApply(
@@ -58,12 +62,11 @@ final class Stamps {
 
   private CompletableFuture<Token> match(String tag, long value, Session session, long since) {
     Token held = tokens.of(tag);
-    if (held.value != value || held.readAt < since || !isTrusted(held, session)) {
+    long now = time.now();
+    if (held.value != value || held.readAt < since || !isTrusted(held, session, now)) {
       return read(held);
     }
-    return time.now() - held.readAt < RECHECK
-        ? completedFuture(held)
-        : readIfPossible(held, session);
+    return now - held.readAt < RECHECK ? completedFuture(held) : readIfPossible(held, session);
   }
 
   /** Reads the tags' tokens anew. */
@@ -85,14 +88,17 @@ final class Stamps {
     List<CompletableFuture<Token>> held = new ArrayList<>(tags.size());
     for (String tag : tags) {
       Token token = tokens.of(tag);
-      if (!isTrusted(token, session) || token.keptUntil < time.now() + life) {
+      long now = time.now();
+      if (!isTrusted(token, session, now) || token.keptUntil < now + life) {
         held.add(keep(token, session, life));
       } else if (anew) {
         held.add(
             readIfPossible(token, session)
                 .thenCompose(
-                    now ->
-                        now == token ? completedFuture(now) : keep(tokens.of(tag), session, life)));
+                    read ->
+                        read == token
+                            ? completedFuture(read)
+                            : keep(tokens.of(tag), session, life)));
       } else {
         held.add(completedFuture(token));
       }
@@ -145,15 +151,15 @@ final class Stamps {
       Token held, Session session, CompletableFuture<Token> asked) {
     return asked.exceptionallyCompose(
         failure ->
-            isTrusted(held, session) && Token.allAlive(held.alone)
+            isTrusted(held, session, time.now()) && Token.allAlive(held.alone)
                 ? completedFuture(held)
                 : failedFuture(failure));
   }
 
-  private boolean isTrusted(Token token, Session session) {
+  private boolean isTrusted(Token token, Session session, long now) {
     return token.value != 0
         && session.covers(token.readAt)
-        && session.isTrusted(time.now())
+        && session.isTrusted(now)
         && !store.isPending(token.tag);
   }
 

@@ -34,6 +34,8 @@ final class Invalidations implements Router.Owner {
   private final AtomicLong serial = new AtomicLong();
   private final Set<String> heardIds = new LinkedHashSet<>();
   private volatile Bus.@Nullable Listener listener;
+  private final List<String> gathered = new ArrayList<>();
+  private final List<CompletableFuture<Void>> gatheredFor = new ArrayList<>();
   private boolean delivering;
   private long deliverAt;
 
@@ -68,8 +70,29 @@ final class Invalidations implements Router.Owner {
     return new Message(kind, context.node() + "-" + serial.incrementAndGet(), names).toBytes();
   }
 
-  /** Call on the loop. */
+  /** Call on the loop. Evictions that are waiting together share scripts and messages. */
   CompletableFuture<Void> invalidate(List<String> names) {
+    if (!router.isDraining() || router.inCluster()) {
+      return send(names);
+    }
+    gathered.addAll(names);
+    CompletableFuture<Void> taken = new CompletableFuture<>();
+    gatheredFor.add(taken);
+    return taken;
+  }
+
+  @Override
+  public void sendGathered() {
+    if (!gathered.isEmpty()) {
+      List<String> names = List.copyOf(gathered);
+      List<CompletableFuture<Void>> callers = List.copyOf(gatheredFor);
+      gathered.clear();
+      gatheredFor.clear();
+      send(names).thenRun(() -> callers.forEach(taken -> taken.complete(null)));
+    }
+  }
+
+  private CompletableFuture<Void> send(List<String> names) {
     return inBatches(names, batch -> evict(batch).thenAccept(done -> keepUnless(done, batch)));
   }
 

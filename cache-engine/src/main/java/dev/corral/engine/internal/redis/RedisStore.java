@@ -1,5 +1,6 @@
 package dev.corral.engine.internal.redis;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import dev.corral.engine.internal.store.Message;
@@ -82,6 +83,18 @@ public final class RedisStore implements Store {
             ? Request.command(name, CommandType.GET, key)
             : Request.command(name, CommandType.GETEX, key, "PX", slideMillis);
     return router.submit(request.guard()).thenApply(byte[].class::cast);
+  }
+
+  @Override
+  @SuppressWarnings("unchecked") // MGET's reply.
+  public CompletableFuture<List<byte @Nullable []>> getAll(List<String> names) {
+    if (router.inCluster()) {
+      return completedFuture(List.of());
+    }
+    Object[] keys = names.stream().map(name -> context.key(name).getBytes(UTF_8)).toArray();
+    Request request = Request.command(names.get(0), CommandType.MGET, keys);
+    request.guarded = names;
+    return router.submit(request).thenApply(reply -> (List<byte[]>) reply);
   }
 
   @Override

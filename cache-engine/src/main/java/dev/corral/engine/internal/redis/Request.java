@@ -20,8 +20,8 @@ final class Request extends CompletableFuture<@Nullable Object> {
   /** Bytes, strings and numbers. For a script they begin with the number of keys. */
   final List<?> arguments;
 
-  /** Whether it is refused while an invalidation of its name is pending. */
-  boolean guarded;
+  /** It is refused while an invalidation of one of these names is pending. */
+  List<String> guarded = List.of();
 
   /** Until when it might take effect even though its connection has failed. */
   long harmfulUntil;
@@ -49,7 +49,7 @@ final class Request extends CompletableFuture<@Nullable Object> {
   }
 
   Request guard() {
-    guarded = true;
+    guarded = List.of(name);
     return this;
   }
 

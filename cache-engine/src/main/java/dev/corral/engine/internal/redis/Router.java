@@ -35,6 +35,9 @@ final class Router {
 
     void heard(byte[] message);
 
+    /** Sends the evictions that have come one after another, before anything else goes. */
+    void sendGathered();
+
     /** A link has opened, or some time has passed. */
     void deliver();
   }
@@ -102,12 +105,20 @@ final class Router {
   }
 
   Request submit(Request request) {
-    if (context.client().loop.inEventLoop() && inDrain) {
+    if (isDraining()) {
+      owner.sendGathered();
       enqueue(request, link(request.name));
+    } else if (closed) {
+      request.completeExceptionally(Fault.DOWN);
     } else {
-      inOrder(() -> enqueue(request, link(request.name)));
+      inOrder(() -> submit(request));
     }
     return request;
+  }
+
+  /** Whether this thread is taking in requests, and will send them when there are no more. */
+  boolean isDraining() {
+    return context.client().loop.inEventLoop() && inDrain;
   }
 
   /** Runs a task on the loop, so that what it submits keeps its place among other requests. */
@@ -136,7 +147,11 @@ final class Router {
     draining.set(false);
     inDrain = true;
     try {
-      runSubmitted();
+      // An eviction that fails at once may let its caller's next one in.
+      do {
+        runSubmitted();
+        owner.sendGathered();
+      } while (!submitted.isEmpty());
     } finally {
       inDrain = false;
     }
@@ -153,7 +168,8 @@ final class Router {
     Wire wire = link == null ? null : link.wire();
     if (wire == null) {
       request.completeExceptionally(Fault.DOWN);
-    } else if (request.guarded && owner.backlog().covers(request.name)) {
+    } else if (owner.backlog().size() > 0
+        && request.guarded.stream().anyMatch(owner.backlog()::covers)) {
       request.completeExceptionally(Fault.PENDING);
     } else {
       wire.add(request);

@@ -167,6 +167,7 @@ final class Wire {
     CommandOutput<byte[], byte[], ?> output =
         switch (request.command) {
           case GET, GETEX -> new ByteArrayOutput<>(BYTES);
+          case MGET -> new ValueListOutput<>(BYTES);
           case EVALSHA -> new NestedMultiOutput<>(BYTES);
           default -> new IntegerOutput<>(BYTES);
         };

@@ -1,5 +1,6 @@
 package dev.corral.engine.internal.store;
 
+import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
@@ -33,6 +34,9 @@ public interface Store extends Bus {
 
   /** Reads an entry and, unless {@code slideMillis} is zero, sets its TTL to that. */
   CompletableFuture<byte @Nullable []> get(String name, long slideMillis);
+
+  /** Reads the entries with one command, or returns an empty list if no one command can. */
+  CompletableFuture<List<byte @Nullable []>> getAll(List<String> names);
 
   /** The key's own TTL in milliseconds; negative if it has none. */
   CompletableFuture<Long> timeLeft(String name);

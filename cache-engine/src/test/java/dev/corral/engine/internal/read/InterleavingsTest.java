@@ -11,6 +11,7 @@ import dev.corral.engine.internal.near.NearTier;
 import dev.corral.engine.internal.near.Slot;
 import dev.corral.engine.internal.near.Slots;
 import dev.corral.engine.internal.near.Token;
+import dev.corral.engine.internal.near.Tokens;
 import dev.corral.engine.internal.store.LocalBus;
 import dev.corral.engine.internal.store.Session;
 import dev.corral.engine.internal.support.Time;
@@ -29,6 +30,7 @@ import org.junit.jupiter.api.Test;
 @Tag("heavy")
 class InterleavingsTest {
   private static final int INTERLEAVINGS = 500;
+  private static final Token[] TOKENS = new Tokens().of("tag").alone;
   private static final Long KEY = 1L;
   private static final Time TIME = new Time(new TestClock(), false);
   private static final Session SESSION = new LocalBus(TIME).session("");
@@ -44,7 +46,7 @@ class InterleavingsTest {
 
     Entry entry(int version) {
       Entry entry =
-          new Entry(KEY, null, FORMAT, new Life(version, version, false), new Token[0], SESSION, 0);
+          new Entry(KEY, null, FORMAT, new Life(version, version, false), TOKENS, SESSION, 0);
       entry.keepUntil = Time.SECOND;
       return entry;
     }
