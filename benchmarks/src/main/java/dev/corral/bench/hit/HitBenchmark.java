@@ -81,6 +81,8 @@ public class HitBenchmark {
         throw new IllegalStateException("Corral did not copy the bean");
       }
     }
+    // Hits allocate nothing, so no collection would come to pack the entries as in an application.
+    System.gc();
     lookupsBefore = RedisInfo.of(redis).lookups();
   }
 

@@ -80,7 +80,7 @@ public final class BulkRead<K, V> {
       }
       CompletableFuture<Void> done =
           ReadPath.findAll(batch, access.cache())
-              .thenCompose(found -> readRest(batch, found))
+              .thenCompose(unused -> readRest(batch))
               .thenRun(() -> refreshDue(batch));
       if (!done.isDone() || done.isCompletedExceptionally()) {
         return done.thenCompose(unused -> batches(rest));
@@ -89,10 +89,10 @@ public final class BulkRead<K, V> {
     return completedFuture(null);
   }
 
-  private CompletableFuture<Void> readRest(List<Call> batch, Map<Call, Step.Done> found) {
+  private CompletableFuture<Void> readRest(List<Call> batch) {
     Map<Call, Supplier<CompletableFuture<Step>>> rest = new LinkedHashMap<>();
     for (Call call : batch) {
-      Step.Done done = found.get(call);
+      Step.Done done = call.found;
       if (done != null) {
         values.put(call.id, done.value());
       } else {

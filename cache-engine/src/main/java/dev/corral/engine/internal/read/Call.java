@@ -38,6 +38,9 @@ final class Call {
   /** It is a {@code refresh}, which loads whatever there is. */
   boolean replacing;
 
+  /** What a bulk read has found for it. */
+  Step.@Nullable Done found;
+
   /** Redis has just been seen to lack the key. */
   boolean absent;
 

@@ -32,8 +32,12 @@ final class Flight {
   /** The loader threw, and {@code staleIfError} has this. */
   record Fallback(Entry entry, long asOf) implements Outcome {}
 
-  /** Another load has the lease. The future says how that ended, or is null if it said nothing. */
-  record Busy(CompletableFuture<Message.@Nullable Kind> over) implements Outcome {}
+  /**
+   * Another load has the lease. The future says how that ended, or is null if it said nothing. The
+   * former leader then looks first, so that the rest wake once, to a near hit.
+   */
+  record Busy(CompletableFuture<Message.@Nullable Kind> over, CompletableFuture<Void> lookedAt)
+      implements Outcome {}
 
   /** The outcomes that carry nothing. */
   enum Signal implements Outcome {

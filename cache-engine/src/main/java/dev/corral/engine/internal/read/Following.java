@@ -58,17 +58,31 @@ final class Following {
                       flight.land();
                       return leaseEnd.getNow(
                           newsIsMoot.getAsBoolean() ? Message.Kind.RELEASED : null);
-                    }));
+                    }),
+            new CompletableFuture<>());
     flight.outcome.complete(busy);
-    return awaitLease(call, flight, busy);
+    Step.Wait wait = awaitLease(call, flight, busy, busy.over());
+    return new Step.Wait(
+        wait.over(),
+        () ->
+            wait.next()
+                .get()
+                .whenComplete(
+                    (step, failure) -> {
+                      if (busy.over().isDone()) {
+                        busy.lookedAt().complete(null);
+                      }
+                    }));
   }
 
-  private static Step awaitLease(Call call, Flight flight, Flight.Busy busy) {
+  private static Step.Wait awaitLease(
+      Call call, Flight flight, Flight.Busy busy, CompletableFuture<?> signal) {
     Time time = call.cache.node.time;
     long deadline = deadline(call);
     call.missed();
     return new Step.Wait(
-        call.cache.node.waits.until(busy.over(), () -> time.running() >= deadline),
+        call.cache.node.waits.until(
+            signal, () -> busy.over().isDone() || time.running() >= deadline),
         () -> {
           if (!busy.over().isDone()) {
             return giveUp(call, flight);
@@ -109,7 +123,7 @@ final class Following {
       // One that is to load at once must not queue up behind a flight that was content to wait.
       return call.impatient
           ? replace(call, flight)
-          : completedFuture(awaitLease(call, flight, busy));
+          : completedFuture(awaitLease(call, flight, busy, busy.lookedAt()));
     }
     if (outcome instanceof Flight.Failure failure) {
       // A refresh has no use for the old value, so it did not look for one.

@@ -13,9 +13,7 @@ import dev.corral.engine.internal.store.Message;
 import dev.corral.engine.internal.store.Session;
 import dev.corral.engine.internal.store.Store;
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -77,39 +75,29 @@ final class ReadPath {
         .whenComplete((done, failure) -> cache.slots.release(slot));
   }
 
-  /** As {@link #find}, for many keys at once. It may leave out keys that Redis has. */
-  static CompletableFuture<Map<Call, Step.Done>> findAll(List<Call> calls, CacheCore cache) {
-    Map<Call, Step.Done> found = new HashMap<>(2 * calls.size());
+  /**
+   * As {@link #find}, for many keys, into each call's {@code found}. It may miss keys that Redis
+   * has.
+   */
+  static CompletableFuture<Void> findAll(List<Call> calls, CacheCore cache) {
     List<Call> rest = new ArrayList<>(calls.size());
     for (Call call : calls) {
       if (cache.writes.before(call.id) == null) {
-        Step.Done near = fromNear(call);
-        if (near != null) {
-          found.put(call, near);
-        } else {
+        call.found = fromNear(call);
+        if (call.found == null) {
           rest.add(call);
         }
       }
     }
     if (cache.shared == null || rest.size() < 2) {
-      return completedFuture(found);
+      return completedFuture(null);
     }
     List<Slot<Flight>> slots = rest.stream().map(call -> cache.slots.reserve(call.id)).toList();
     return cache
         .shared
-        .readAll(rest)
-        .thenApply(
-            seen -> {
-              for (int i = 0; i < rest.size(); i++) {
-                Call call = rest.get(i);
-                Step.Done done =
-                    fromShared(call, slots.get(i), seen.getOrDefault(call, Sighting.NOTHING));
-                if (done != null) {
-                  found.put(call, done);
-                }
-              }
-              return found;
-            })
+        .readAll(
+            rest,
+            (sighting, i) -> rest.get(i).found = fromShared(rest.get(i), slots.get(i), sighting))
         .whenComplete((unused, failure) -> slots.forEach(cache.slots::release));
   }
 
@@ -128,6 +116,9 @@ final class ReadPath {
   }
 
   private static Step.@Nullable Done fromNear(Call call) {
+    if (call.cache.table.get(call.id) == null) {
+      return null;
+    }
     long now = call.cache.node.time.now();
     Entry entry = NearReads.find(call, now, true);
     if (entry == null) {

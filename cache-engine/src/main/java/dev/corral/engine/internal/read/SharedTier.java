@@ -17,11 +17,11 @@ import dev.corral.engine.internal.store.StoredEntry;
 import dev.corral.engine.internal.support.Time;
 import java.lang.ref.Reference;
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.ObjIntConsumer;
 import org.jspecify.annotations.Nullable;
 
 /** A cache's entries in Redis: from bytes to entries that can be trusted, and back. */
@@ -69,44 +69,36 @@ final class SharedTier {
   }
 
   /**
-   * Reads many keys with one command where that can be done, and otherwise reads none. A key that
-   * is not in the result is left to {@link #read}.
+   * Reads many keys with one command, where that can be done, and passes on each that is found. The
+   * rest are left to {@link #read}.
    */
-  CompletableFuture<Map<Call, Sighting>> readAll(List<Call> calls) {
+  CompletableFuture<Void> readAll(List<Call> calls, ObjIntConsumer<Sighting> found) {
     Call first = calls.get(0);
     CacheCore cache = first.cache;
     Session session = store.session(first.name);
     if (cache.strict || cache.policy.slide() > 0 || !session.isUp()) {
-      return completedFuture(Map.of());
+      return completedFuture(null);
     }
     long askedAt = cache.node.time.now();
     return first.caller.after(
         store.getAll(calls.stream().map(call -> call.name).toList()),
         (replies, failure) -> {
-          Map<Call, Sighting> seen = new HashMap<>(2 * calls.size());
-          List<CompletableFuture<?>> unchecked = new ArrayList<>();
+          List<CompletableFuture<?>> checks = new ArrayList<>();
           for (int i = 0; failure == null && i < replies.size(); i++) {
-            Call call = calls.get(i);
+            int index = i;
             byte[] bytes = replies.get(i);
-            call.absent = bytes == null;
+            calls.get(i).absent = bytes == null;
             if (bytes != null) {
               var checked =
-                  check(call, session, bytes, askedAt, 0)
-                      .thenAccept(sighting -> put(seen, call, sighting));
-              if (!checked.isDone()) {
-                unchecked.add(checked);
+                  check(calls.get(i), session, bytes, askedAt, 0)
+                      .thenAccept(sighting -> found.accept(sighting, index));
+              if (!checked.isDone() || checked.isCompletedExceptionally()) {
+                checks.add(checked);
               }
             }
           }
-          return CompletableFuture.allOf(unchecked.toArray(CompletableFuture<?>[]::new))
-              .thenApply(unused -> seen);
+          return CompletableFuture.allOf(checks.toArray(CompletableFuture<?>[]::new));
         });
-  }
-
-  private static void put(Map<Call, Sighting> seen, Call call, Sighting sighting) {
-    synchronized (seen) {
-      seen.put(call, sighting);
-    }
   }
 
   /** Never fails: if Redis does, the call goes offline and sees nothing. */
