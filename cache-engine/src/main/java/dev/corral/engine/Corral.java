@@ -83,7 +83,10 @@ public final class Corral {
       return this;
     }
 
-    /** Runs asynchronous calls' loaders and callbacks, in place of the manager's own threads. */
+    /**
+     * Runs asynchronous calls, and blocking loaders' background loads, in place of the manager's
+     * own threads.
+     */
     public Builder executor(Executor executor) {
       settings.executor = given("executor", executor);
       return this;

@@ -23,6 +23,8 @@ import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
 import java.util.function.Function;
 import java.util.function.Supplier;
@@ -113,6 +115,21 @@ class ThreadsTest {
                     .filteredOn(thread -> !before.contains(thread))
                     .map(Thread::getName)
                     .noneMatch(name -> name.matches(".*(corral-|lettuce).*")));
+  }
+
+  @Test
+  void aRefreshDoesNotTakeTheThreadThatItsAsynchronousLoaderNeeds() {
+    ExecutorService one = Executors.newSingleThreadExecutor();
+    rig.own(one::shutdownNow);
+    Cache<Long, String> cache =
+        rig.node(List.of(), settings -> settings.executor = one)
+            .cache(spec().logicalExpiry(Duration.ofHours(1)));
+    cache.put(1L, "old");
+    rig.clock.advance(Duration.ofMinutes(11));
+    assertThat(
+            result(cache.async().get(1L, key -> CompletableFuture.supplyAsync(() -> "new", one))))
+        .isEqualTo("old");
+    await().until(() -> "new".equals(cache.getIfPresent(1L)));
   }
 
   @Test

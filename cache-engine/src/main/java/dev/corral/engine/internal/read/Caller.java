@@ -183,6 +183,10 @@ public final class Caller implements Executor {
     lent.set(false);
   }
 
+  boolean isBlocking() {
+    return blocked != null;
+  }
+
   void loaderEnded() {
     loadingKeys = Set.of();
   }

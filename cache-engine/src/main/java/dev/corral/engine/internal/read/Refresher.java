@@ -60,7 +60,8 @@ final class Refresher {
     try {
       Runnable task =
           Objects.requireNonNullElse(due.get(0).access.refresher(), otherwise).apply(keys);
-      if (!node.threads.background(() -> run(task, failures, now))) {
+      if (!node.threads.background(
+          () -> run(task, failures, now), due.get(0).caller.isBlocking())) {
         failures.keySet().forEach(marks::remove);
       }
     } catch (RuntimeException e) {

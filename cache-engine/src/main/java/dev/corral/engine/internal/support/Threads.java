@@ -60,10 +60,12 @@ public final class Threads implements AutoCloseable {
   }
 
   /**
-   * Runs a task that can be done without, or returns false if too many are waiting. It may wait for
-   * an asynchronous loader, which may well need a supplied executor's threads.
+   * Runs a task that can be done without, or returns false if too many are waiting.
+   *
+   * @param selfContained false if it waits for an asynchronous loader, which may well need the
+   *     supplied executor's threads, so that it must not take one
    */
-  public boolean background(Runnable task) {
+  public boolean background(Runnable task, boolean selfContained) {
     if (!backgroundRoom.tryAcquire()) {
       return false;
     }
@@ -76,7 +78,9 @@ public final class Threads implements AutoCloseable {
           }
         };
     try {
-      background.execute(counted);
+      if (!selfContained || !offerToSupplied(counted)) {
+        background.execute(counted);
+      }
       return true;
     } catch (RejectedExecutionException closed) {
       return false;
