@@ -29,6 +29,9 @@ abstract class Assembly {
   /** Whether a module has a part in the graph, which then can be copied only through bytes. */
   boolean foreign;
 
+  /** Whether the graph holds a collection that was rebuilt from its fields. */
+  boolean homemade;
+
   /** How often an object was met again. */
   int repeats;
 
@@ -47,6 +50,7 @@ abstract class Assembly {
   final void count(Shape shape, Object value) {
     mutable |= !shape.immutable;
     foreign |= shape instanceof ModuleShape;
+    homemade |= shape instanceof BeanShape bean && bean.homemade;
     weight += shape.weight(value);
     limits.checkHeap(weight);
   }
@@ -104,12 +108,7 @@ abstract class Assembly {
     Object[] kept = shape.parts(value);
     for (int i = 0; i < shape.fixed; i++) {
       if (new Sameness(shapes, true).difference(given[i], kept[i]) != null) {
-        throw new Refusal(
-            "holds a "
-                + shape.type.getName()
-                + ", which changes "
-                + shape.step(i).substring(1)
-                + " each time it is built");
+        throw changes(shape, i);
       }
       if (kept[i] != given[i] && kept[i] != null) {
         checkFindable(kept[i]);
@@ -121,6 +120,15 @@ abstract class Assembly {
     }
   }
 
+  static Refusal changes(Shape.Composite shape, int field) {
+    return new Refusal(
+        "holds a "
+            + shape.type.getName()
+            + ", which changes "
+            + shape.step(field).substring(1)
+            + " each time it is built");
+  }
+
   /** In any order, since a hash table has its own. */
   private static boolean sameInstances(Object[] given, Object[] kept, int from) {
     Set<Object> instances = Collections.newSetFromMap(new IdentityHashMap<>());
@@ -129,10 +137,15 @@ abstract class Assembly {
   }
 
   private static void checkFindable(Object container) {
-    Object keys = container instanceof Map<?, ?> map ? map.keySet() : container;
-    if (keys instanceof Set<?> set && !set.stream().allMatch(set::contains)) {
+    if (!findsItsKeys(container)) {
       throw new Refusal("holds a set or map whose keys' hash codes depend on a cycle through it");
     }
+  }
+
+  /** The keys are listed first, since a lookup may reorder them. */
+  static boolean findsItsKeys(Object container) {
+    Object keys = container instanceof Map<?, ?> map ? map.keySet() : container;
+    return !(keys instanceof Set<?> set) || Arrays.stream(set.toArray()).allMatch(set::contains);
   }
 
   private void fillEarly() {

@@ -39,8 +39,10 @@ final class BeanShape extends ObjectShape {
   private final @Nullable ContainerShape base;
   private final Consumer<Object> lazyFieldCheck;
 
-  /** Static instances of a class that has no equals or no fields, and so goes by identity. */
-  private final List<Field> constants;
+  final Constants constants;
+
+  /** Whether it is a collection of its own making, which a copy of its fields may break. */
+  final boolean homemade;
 
   private BeanShape(
       Class<?> type,
@@ -57,13 +59,8 @@ final class BeanShape extends ObjectShape {
         base == null ? 0 : base.stride);
     this.base = base;
     this.lazyFieldCheck = StandIns.lazyFieldCheck(type, fields);
-    this.constants =
-        immutable && heads == fixed && (fixed == 0 || !Classes.overridesEquals(type))
-            ? Stream.of(type.getDeclaredFields())
-                .filter(f -> isConstant(f, type))
-                .sorted(Comparator.comparing(Field::getName))
-                .toList()
-            : List.of();
+    this.homemade = base == null && ContainerShape.isContainer(type);
+    this.constants = new Constants(type, fields, immutable);
   }
 
   static Shape of(Class<?> type, List<Field> state) throws ReflectiveOperationException {
@@ -94,32 +91,6 @@ final class BeanShape extends ObjectShape {
             && state.stream().allMatch(f -> Modifier.isFinal(f.getModifiers()));
     List<Field> fields = state.stream().sorted(Comparator.comparing(f -> !isSimple(f))).toList();
     return new BeanShape(type, fields, constructor, immutable, base);
-  }
-
-  private static boolean isConstant(Field field, Class<?> type) {
-    return Modifier.isStatic(field.getModifiers())
-        && Modifier.isFinal(field.getModifiers())
-        && field.getType().isAssignableFrom(type)
-        && field.trySetAccessible();
-  }
-
-  /** The name of the constant that is this very instance, if there is one. */
-  @Nullable String constantName(Object value) {
-    for (Field constant : constants) {
-      if (Classes.get(constant, null) == value) {
-        return constant.getName();
-      }
-    }
-    return null;
-  }
-
-  Object constant(String name) {
-    return constants.stream()
-        .filter(f -> f.getName().equals(name))
-        .findAny()
-        .map(f -> Classes.get(f, null))
-        .filter(type::isInstance)
-        .orElseThrow(Refusal::malformed);
   }
 
   /** The near hit's path for a plain bean: no array of parts, and no look at simple fields. */

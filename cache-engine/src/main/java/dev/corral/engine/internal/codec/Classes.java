@@ -121,6 +121,14 @@ final class Classes {
     }
   }
 
+  static Constructor<?> constructor(Class<?> type, Class<?>... parameters) {
+    try {
+      return type.getConstructor(parameters);
+    } catch (NoSuchMethodException e) {
+      throw Refusal.of(e);
+    }
+  }
+
   static Object call(Method method, @Nullable Object target, Object... arguments) {
     try {
       return method.invoke(target, arguments);

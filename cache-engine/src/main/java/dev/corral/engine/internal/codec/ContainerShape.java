@@ -155,6 +155,10 @@ class ContainerShape extends Shape.Composite {
     return container;
   }
 
+  static boolean isContainer(Class<?> type) {
+    return Collection.class.isAssignableFrom(type) || Map.class.isAssignableFrom(type);
+  }
+
   static int size(Object container) {
     return container instanceof Map<?, ?> map ? map.size() : ((Collection<?>) container).size();
   }
@@ -167,6 +171,7 @@ class ContainerShape extends Shape.Composite {
   /** Only a probe shows that a map is in access order, and only a clone may be probed. */
   @Override
   void check(Object value) {
+    Wrappers.check(value);
     if (value instanceof LinkedHashMap<?, ?> map) {
       Map<Object, Object> probe = (Map<Object, Object>) map.clone();
       for (int i = probe.size(); i < 2 && map.getClass() == LinkedHashMap.class; i++) {

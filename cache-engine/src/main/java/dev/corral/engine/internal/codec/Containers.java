@@ -3,7 +3,6 @@ package dev.corral.engine.internal.codec;
 import static java.util.Objects.requireNonNull;
 
 import dev.corral.engine.internal.codec.ContainerShape.Layout;
-import java.lang.reflect.Method;
 import java.util.AbstractMap;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -23,12 +22,9 @@ import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
 import java.util.NavigableSet;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.PriorityQueue;
 import java.util.Set;
-import java.util.SortedMap;
-import java.util.SortedSet;
 import java.util.Stack;
 import java.util.TreeMap;
 import java.util.TreeSet;
@@ -90,6 +86,8 @@ final class Containers {
     frozen("emptyList", Layout.ARRAY, 0, parts -> Collections.emptyList());
     frozen("emptySet", Layout.ARRAY, 0, parts -> Collections.emptySet());
     frozen("emptyMap", Layout.ARRAY, 0, parts -> Collections.emptyMap());
+    frozen("emptySortedSet", Layout.ARRAY, 0, parts -> Collections.emptySortedSet());
+    frozen("emptySortedMap", Layout.ARRAY, 0, parts -> Collections.emptySortedMap());
     frozen("singletonList", Layout.ARRAY, 1, parts -> Collections.singletonList(parts[0]));
     frozen("singletonSet", Layout.ARRAY, 1, parts -> Collections.singleton(parts[0]));
     frozen("singletonMap", Layout.ARRAY, 2, parts -> Collections.singletonMap(parts[0], parts[1]));
@@ -157,7 +155,7 @@ final class Containers {
 
   static @Nullable Shape find(Class<?> type) {
     Shape shape = BY_CLASS.get(EnumSet.class.isAssignableFrom(type) ? EnumSet.class : type);
-    return shape != null ? shape : guava(type);
+    return shape != null ? shape : LibraryContainers.find(type);
   }
 
   static @Nullable Class<?> byAlias(String alias) {
@@ -170,35 +168,6 @@ final class Containers {
       return ArrayList.class;
     }
     return declared == Set.class ? HashSet.class : declared == Map.class ? HashMap.class : declared;
-  }
-
-  /** Guava's common collections, which hide their state in transient fields. */
-  private static @Nullable Shape guava(Class<?> type) {
-    String prefix = "com.google.common.collect.Immutable";
-    if (!type.getName().startsWith("com.google.common.collect.")
-        || SortedSet.class.isAssignableFrom(type)
-        || SortedMap.class.isAssignableFrom(type)) {
-      return null;
-    }
-    boolean isMap = Map.class.isAssignableFrom(type);
-    boolean isList = List.class.isAssignableFrom(type);
-    Class<?> family =
-        Stream.of("BiMap", "Map", "List", "Set")
-            .<Class<?>>map(kind -> Classes.supertype(type, prefix + kind))
-            .filter(Objects::nonNull)
-            .findFirst()
-            .orElse(null);
-    if (family == null) {
-      return null;
-    }
-    Method copyOf = Classes.method(family, "copyOf", isMap ? Map.class : Collection.class);
-    return new ContainerShape(
-        family,
-        null,
-        isList ? Layout.ARRAY : Layout.ORDERED,
-        true,
-        true,
-        parts -> Classes.call(copyOf, null, isMap ? linkedMap(parts) : Arrays.asList(parts)));
   }
 
   private static void add(Shape shape) {
@@ -261,15 +230,15 @@ final class Containers {
     return order == null ? new LinkedHashMap<>() : new TreeMap<>((Comparator<Object>) order);
   }
 
-  private static Map<Object, Object> linkedMap(Object[] parts) {
+  static Map<Object, Object> linkedMap(Object[] parts) {
     return ContainerShape.fill(new LinkedHashMap<>(), parts, 0);
   }
 
-  private static NavigableSet<Object> treeSet(Object[] parts) {
+  static NavigableSet<Object> treeSet(Object[] parts) {
     return ContainerShape.fill(new TreeSet<>((Comparator<Object>) parts[0]), parts, 1);
   }
 
-  private static NavigableMap<Object, Object> treeMap(Object[] parts) {
+  static NavigableMap<Object, Object> treeMap(Object[] parts) {
     return ContainerShape.fill(new TreeMap<>((Comparator<Object>) parts[0]), parts, 1);
   }
 }

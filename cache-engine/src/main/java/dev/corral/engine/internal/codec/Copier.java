@@ -2,6 +2,7 @@ package dev.corral.engine.internal.codec;
 
 import static java.util.Objects.requireNonNull;
 
+import java.util.Arrays;
 import java.util.IdentityHashMap;
 import org.jspecify.annotations.Nullable;
 
@@ -18,6 +19,8 @@ final class Copier extends Assembly {
   /** Roughly the size that the graph would have as a payload. */
   long size;
 
+  private boolean probing;
+
   private Copier(Shapes shapes, Limits limits, boolean checking, boolean tree) {
     super(shapes, limits, checking);
     copies = tree ? null : new IdentityHashMap<>(8);
@@ -31,6 +34,16 @@ final class Copier extends Assembly {
   /** For a graph that the cache itself has built. */
   static Copier trusting(Shapes shapes, boolean tree) {
     return new Copier(shapes, Limits.NONE, false, tree);
+  }
+
+  /**
+   * Tries the graph's homemade collections, on a spare copy since reading one may change it. A
+   * table laid out by hash codes is wrong where its keys' codes are not what they were.
+   */
+  static void probe(Shapes shapes, Object graph) {
+    Copier spare = trusting(shapes, false);
+    spare.probing = true;
+    spare.run(graph);
   }
 
   Object run(Object root) {
@@ -61,9 +74,8 @@ final class Copier extends Assembly {
 
   private Object copyComposite(Shape.Composite shape, Object value) {
     if (shape instanceof BeanShape bean) {
-      if (checking
-          ? bean.constantName(value) != null
-          : bean.immutable && bean.heads == bean.fixed) {
+      if ((!checking && bean.immutable && bean.heads == bean.fixed)
+          || bean.constants.contains(value)) {
         return value;
       } else if (copies == null && bean.stride == 0 && !bean.immutable) {
         return bean.copyDirectly(value, this);
@@ -86,6 +98,7 @@ final class Copier extends Assembly {
       size += 2;
     }
     Object[] parts = shape.parts(value);
+    int[] sizes = checking && shape.mayAlter() ? sizes(parts, shape.fixed) : null;
     int repeatsBefore = repeats;
     boolean changed = copyParts(shape, parts, 0, shape.heads);
     Object opened = shape.openLike(value, parts);
@@ -97,8 +110,48 @@ final class Copier extends Assembly {
     boolean reusable = !checking && shape.immutable && !changed && !tangled;
     Object copy = reusable ? value : close(shape, opened, parts, tangled);
     remember(tracked && copy != opened, value, copy);
+    if (sizes != null) {
+      later(() -> checkSizes(shape, sizes, parts));
+    } else if (probing && shape instanceof BeanShape bean && bean.homemade) {
+      later(() -> checkWorks(value, copy));
+    }
     depth--;
     return copy;
+  }
+
+  /** The sizes of the fields that are the JDK's mutable collections, or null if there are none. */
+  private int @Nullable [] sizes(Object[] parts, int fixed) {
+    int[] sizes = null;
+    for (int i = 0; i < fixed; i++) {
+      if (parts[i] != null
+          && shapes.of(parts[i].getClass()) instanceof ContainerShape container
+          && !container.immutable
+          && !Wrappers.isWrapper(parts[i])) {
+        if (sizes == null) {
+          sizes = new int[fixed];
+          Arrays.fill(sizes, -1);
+        }
+        sizes[i] = ContainerShape.size(parts[i]);
+      }
+    }
+    return sizes;
+  }
+
+  /** A constructor, or an overridden {@code put}, may add to the very collection it was given. */
+  private static void checkSizes(Shape.Composite shape, int[] sizes, Object[] parts) {
+    for (int i = 0; i < sizes.length; i++) {
+      if (sizes[i] >= 0 && sizes[i] != ContainerShape.size(parts[i])) {
+        throw changes(shape, i);
+      }
+    }
+  }
+
+  private static void checkWorks(Object original, Object copy) {
+    if (ContainerShape.size(original) != ContainerShape.size(copy) || !findsItsKeys(copy)) {
+      throw new Refusal(
+          "holds a " + copy.getClass().getName() + ", which loses elements when it is rebuilt",
+          "Copy it into one of the JDK's collections, or add a Jackson module for the type");
+    }
   }
 
   private void remember(boolean wanted, Object value, Object copy) {

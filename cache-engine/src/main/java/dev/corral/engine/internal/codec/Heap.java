@@ -103,6 +103,7 @@ final class Heap {
       reach.accept(standIn.plain.apply(value));
       return shape.weight(value);
     }
+    Wrappers.loadedBacking(value);
     LAYOUTS.get(type).references().forEach(field -> reach.accept(Classes.get(field, value)));
     if (shape instanceof Shape.Composite composite) {
       if (!(shape instanceof ObjectShape) || composite.stride > 0) {

@@ -10,6 +10,9 @@ final class JsonFormat extends DeclaredFormat {
   Encoded encode(Object value) {
     Copier copier = Copier.checking(cache.shapes, cache.limits);
     Object snapshot = copier.run(value);
+    if (copier.homemade) {
+      Copier.probe(cache.shapes, value);
+    }
     boolean tree = copier.repeats == 0;
     if (!cache.remote && !copier.foreign) {
       cache.limits.checkBytes(copier.size);
@@ -35,6 +38,9 @@ final class JsonFormat extends DeclaredFormat {
   Held decode(byte[] bytes, DeclaredFormat writer) {
     PayloadReader reader = reader(bytes);
     Object value = reader.run(writer.slot, slot);
+    if (reader.homemade) {
+      Copier.probe(cache.shapes, value);
+    }
     return reader.foreign && reader.mutable && !cache.share
         ? Held.decoded(this, bytes, again -> reader(again).run(writer.slot, slot))
         : hold(value, bytes.length, reader);

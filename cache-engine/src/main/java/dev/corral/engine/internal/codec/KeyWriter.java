@@ -24,6 +24,7 @@ import java.time.YearMonth;
 import java.time.ZoneId;
 import java.time.ZoneOffset;
 import java.time.ZonedDateTime;
+import java.util.AbstractList;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Collections;
@@ -39,7 +40,6 @@ import java.util.UUID;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import java.util.function.Function;
-import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.core.io.NumberOutput;
@@ -129,8 +129,7 @@ final class KeyWriter {
     } else if (type == byte[].class) {
       return named("bytes", v -> HEX.formatHex((byte[]) v));
     } else if (type.isArray()) {
-      return (w, v) ->
-          w.list(IntStream.range(0, Array.getLength(v)).mapToObj(i -> Array.get(v, i)).toList());
+      return (w, v) -> w.list(elements(v));
     } else if (Enum.class.isAssignableFrom(type)) {
       return named(
           (type.isEnum() ? type : type.getSuperclass()).getName(), v -> ((Enum<?>) v).name());
@@ -179,10 +178,7 @@ final class KeyWriter {
   private static BiConsumer<KeyWriter, Object> objectForm(Class<?> type) {
     if (type.isHidden() || type.isAnonymousClass() || !Classes.overridesEquals(type)) {
       throw refused(type, "it does not override equals, so each instance is a different key");
-    } else if (Classes.hasState(Classes.jdkBase(type))
-        || (Classes.hasSerialForm(type)
-            && Classes.ownFields(type).stream()
-                .anyMatch(f -> Classes.isTransient(f) && !isCachedHashCode(f)))) {
+    } else if (Classes.hasState(Classes.jdkBase(type)) || KeyFields.hidesState(type)) {
       throw refused(type, "its fields do not show all of its state");
     } else if (Classes.lineage(type).stream()
         .flatMap(c -> Stream.of(c.getAnnotations()))
@@ -194,11 +190,8 @@ final class KeyWriter {
 
   /** Null fields are left out, so that a class which gains one keeps its keys across a deploy. */
   private static BiConsumer<KeyWriter, Object> fieldForm(Class<?> type) {
-    List<Field> fields =
-        Classes.stateFields(type).stream().filter(f -> !isCachedHashCode(f)).toList();
-    if (!fields.stream().allMatch(Field::trySetAccessible)) {
-      throw refused(type, "its module does not open its package to Corral");
-    }
+    KeyFields state = new KeyFields(type);
+    List<Field> fields = state.fields;
     String start = "~" + escape(type.getName(), true) + "(";
     List<String> names = new ArrayList<>();
     for (Field field : fields) {
@@ -211,8 +204,9 @@ final class KeyWriter {
     return (w, v) -> {
       w.out.append(start);
       String separator = "";
-      for (int i = 0; i < fields.size(); i++) {
-        Object part = Classes.get(fields.get(i), v);
+      @Nullable Object[] parts = state.values(v);
+      for (int i = 0; i < parts.length; i++) {
+        Object part = parts[i];
         if (part != null) {
           w.out.append(separator).append(names.get(i));
           w.value(part);
@@ -223,17 +217,25 @@ final class KeyWriter {
     };
   }
 
-  /** It may be unset, and differs between JVMs if an enum went into it. */
-  private static boolean isCachedHashCode(Field field) {
-    return field.getType() == int.class
-        && !field.getDeclaringClass().isRecord()
-        && field.getName().toLowerCase(Locale.ROOT).contains("hashcode");
-  }
-
   private static BiConsumer<KeyWriter, Object> named(String name, Function<Object, String> text) {
     String start = "~" + escape(name, true) + "(";
     return (w, v) ->
         w.out.append(start).append(escape(text.apply(v), true).replace(")", "%29")).append(')');
+  }
+
+  /** A view, so that an array which is too long is refused before it is boxed. */
+  private static List<?> elements(Object array) {
+    return new AbstractList<>() {
+      @Override
+      public Object get(int index) {
+        return Array.get(array, index);
+      }
+
+      @Override
+      public int size() {
+        return Array.getLength(array);
+      }
+    };
   }
 
   private void list(Collection<?> elements) {
@@ -309,7 +311,7 @@ final class KeyWriter {
     return plain.append(text, copied, text.length()).toString();
   }
 
-  private static IllegalArgumentException refused(Class<?> type, String reason) {
+  static IllegalArgumentException refused(Class<?> type, String reason) {
     return new IllegalArgumentException(
         type.getTypeName()
             + " cannot be a cache key or part of one: "

@@ -12,6 +12,9 @@ record Limits(int bytes, long heap) {
   /** Parsing a number takes time that grows faster than its length. */
   static final int DIGITS = 10_000;
 
+  /** So does compiling a regular expression. */
+  static final int PATTERN = 2_000;
+
   static final Limits NONE = new Limits(Integer.MAX_VALUE, Long.MAX_VALUE);
 
   static Limits of(long maxValueSize) {

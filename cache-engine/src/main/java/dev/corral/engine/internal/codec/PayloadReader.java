@@ -141,7 +141,7 @@ final class PayloadReader extends Assembly {
     if (shape instanceof Shape.Leaf leaf) {
       value = leaf.read(this);
     } else if (shape instanceof BeanShape bean && in.hasToken(JsonToken.VALUE_STRING)) {
-      return bean.constant(in.getString());
+      return bean.constants.named(in.getString());
     } else if (shape instanceof Shape.Composite composite) {
       Slot[] slots = written.partsOf(composite);
       return readParts(composite, slots, written == wanted ? slots : wanted.partsOf(composite));
@@ -166,6 +166,7 @@ final class PayloadReader extends Assembly {
     Object[] parts = new Object[shape.fixed + 4 * shape.stride];
     Object opened = null;
     int length = 0;
+    long keySpan = 0;
     while (true) {
       if (length == shape.heads) {
         opened = shape.open(parts);
@@ -181,14 +182,17 @@ final class PayloadReader extends Assembly {
         limits.checkHeap(weight + (long) length * shape.elementWeight());
         parts = Arrays.copyOf(parts, length + length / 2);
       }
+      long spanSoFar = span;
       parts[length] = read(token, shape.slotAt(written, length), shape.slotAt(wanted, length));
+      boolean mapValue = shape.stride == 2 && (length - shape.fixed) % 2 == 1;
+      keySpan += mapValue ? 0 : span - spanSoFar;
       length++;
     }
     if (length < shape.fixed || (shape.stride == 2 && (length - shape.fixed) % 2 != 0)) {
       throw Refusal.malformed();
     }
     boolean tangled = repeats != repeatsBefore;
-    measureSpan(shape, number, spanBefore, tangled);
+    measureSpan(shape, number, spanBefore, tangled && shape.keyed() ? keySpan : 0);
     Object value =
         close(
             shape, opened, length == parts.length ? parts : Arrays.copyOf(parts, length), tangled);
@@ -206,10 +210,10 @@ final class PayloadReader extends Assembly {
   }
 
   /** A bean counts as one part: entities share much, and hash by their ids. */
-  private void measureSpan(Shape.Composite shape, int number, long before, boolean tangled) {
+  private void measureSpan(Shape.Composite shape, int number, long before, long hashedHere) {
     span = shape instanceof BeanShape && shape.stride == 0 ? before : span;
     spans[number] = (int) Math.min(span - before, Integer.MAX_VALUE);
-    hashed += tangled && shape.keyed() ? spans[number] : 0;
+    hashed += hashedHere;
     if (hashed > MOST_HASHED) {
       throw new Refusal("repeats nested collections too often inside sets or maps");
     }

@@ -92,7 +92,7 @@ final class PayloadWriter {
   }
 
   private void writeBody(Shape shape, Object value, Slot slot) {
-    String constant = shape instanceof BeanShape bean ? bean.constantName(value) : null;
+    String constant = shape instanceof BeanShape bean ? bean.constants.name(value) : null;
     if (constant != null) {
       out.writeString(constant);
     } else if (shape instanceof Shape.Leaf leaf) {

@@ -1,9 +1,13 @@
 package dev.corral.engine.internal.codec;
 
 import java.net.URL;
+import java.util.ArrayDeque;
+import java.util.Arrays;
 import java.util.Collection;
+import java.util.Deque;
 import java.util.HashMap;
 import java.util.IdentityHashMap;
+import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.Map;
@@ -19,9 +23,14 @@ import org.jspecify.annotations.Nullable;
  * {@code equals}, which often looks at an id alone, is asked only if its fields cannot be.
  */
 final class Sameness {
+  private static final int OUTLINE_DEPTH = 2;
+
   private final Shapes shapes;
   private final boolean exact;
   private final IdentityHashMap<Object, Object> paired = new IdentityHashMap<>();
+
+  /** The comparison of which this is a trial, whose pairs hold here too. */
+  private @Nullable Sameness outer;
 
   /** Unless {@code exact}, one class of list, set or map may stand for another. */
   Sameness(Shapes shapes, boolean exact) {
@@ -38,7 +47,7 @@ final class Sameness {
     }
     Shape shape = shapes.ownShape(a.getClass());
     if (shape instanceof Shape.StandIn standIn) {
-      return paired.put(a, b) == b ? null : difference(standIn.plain.apply(a), b);
+      return metBefore(a, b) ? null : difference(standIn.plain.apply(a), b);
     }
     boolean container = a instanceof Collection || a instanceof Map;
     boolean loose = !exact && container && !(shape instanceof ObjectShape) && kind(a) == kind(b);
@@ -46,7 +55,7 @@ final class Sameness {
       return "";
     } else if (shape instanceof Shape.Leaf leaf) {
       return Objects.deepEquals(comparable(leaf, a), comparable(leaf, b)) ? null : "";
-    } else if (paired.put(a, b) == b) {
+    } else if (metBefore(a, b)) {
       return null;
     } else if (shape instanceof ObjectShape object
         && (exact
@@ -62,6 +71,15 @@ final class Sameness {
       return left.length == right.length ? inOrder(composite, left, right, left.length) : "";
     }
     return !Classes.overridesEquals(a.getClass()) || a.equals(b) ? null : "";
+  }
+
+  private boolean metBefore(Object a, Object b) {
+    for (Sameness level = outer; level != null; level = level.outer) {
+      if (level.paired.get(a) == b) {
+        return true;
+      }
+    }
+    return paired.put(a, b) == b;
   }
 
   /** {@code List.copyOf} picks between two classes by size, and {@code toList} does not. */
@@ -125,10 +143,16 @@ final class Sameness {
     for (int i = 0; !ordered && i < right.length; i += stride) {
       places.put(right[i], i);
     }
+    Map<Integer, Deque<Integer>> unmatched = null;
     for (int i = 0; i < left.length; i += stride) {
       int place = ordered ? i : places.getOrDefault(left[i], -1);
-      String found =
-          place < 0 ? search(left, i, right, stride) : element(left, i, right, place, stride);
+      String found;
+      if (place >= 0) {
+        found = element(left, i, right, place, stride);
+      } else {
+        unmatched = unmatched == null ? byOutline(right, stride) : unmatched;
+        found = search(left, i, right, stride, unmatched.get(outline(left[i], OUTLINE_DEPTH)));
+      }
       if (found != null) {
         return "[" + i / stride + "]" + found;
       }
@@ -141,16 +165,49 @@ final class Sameness {
         || (container instanceof SortedMap<?, ?> map && map.comparator() != null);
   }
 
-  /** For keys that are equal only to themselves, and so cannot be looked up. */
-  private @Nullable String search(Object[] left, int index, Object[] right, int stride) {
-    for (int place = 0; place < right.length; place += stride) {
+  /** For keys that are equal only to themselves, and so cannot be looked up. Each matches once. */
+  private @Nullable String search(
+      Object[] left, int index, Object[] right, int stride, @Nullable Deque<Integer> places) {
+    if (places == null) {
+      return "";
+    }
+    for (Iterator<Integer> candidates = places.iterator(); candidates.hasNext(); ) {
       Sameness trial = new Sameness(shapes, exact);
-      trial.paired.putAll(paired);
-      if (trial.element(left, index, right, place, stride) == null) {
+      trial.outer = this;
+      if (trial.element(left, index, right, candidates.next(), stride) == null) {
+        candidates.remove();
+        paired.putAll(trial.paired);
         return null;
       }
     }
     return "";
+  }
+
+  private Map<Integer, Deque<Integer>> byOutline(Object[] elements, int stride) {
+    Map<Integer, Deque<Integer>> places = new HashMap<>();
+    for (int i = 0; i < elements.length; i += stride) {
+      places.computeIfAbsent(outline(elements[i], OUTLINE_DEPTH), k -> new ArrayDeque<>(1)).add(i);
+    }
+    return places;
+  }
+
+  /** A hash of the plain values in an object's nearer fields. The same state has the same hash. */
+  private int outline(@Nullable Object value, int depth) {
+    Shape shape = value == null ? null : shapes.ownShape(value.getClass());
+    if (value == null || value instanceof Collection || value instanceof Map) {
+      return 0;
+    } else if (shape instanceof Shape.StandIn standIn) {
+      return outline(standIn.plain.apply(value), depth);
+    } else if (shape instanceof Shape.Leaf leaf) {
+      return Arrays.deepHashCode(new Object[] {comparable(leaf, value)});
+    }
+    int hash = 0;
+    if (depth > 0 && shape instanceof ObjectShape object && !Classes.hasSerialForm(object.type)) {
+      for (Object part : object.parts(value)) {
+        hash = 1_000_003 * hash + outline(part, depth - 1);
+      }
+    }
+    return hash;
   }
 
   private @Nullable String element(

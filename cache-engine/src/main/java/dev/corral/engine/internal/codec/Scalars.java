@@ -203,7 +203,7 @@ final class Scalars {
     textual(
         Pattern.class,
         "pattern",
-        v -> v.flags() + " " + v.pattern(),
+        TextForms::patternText,
         TextForms::pattern,
         v -> 400 + 32L * v.pattern().length(),
         null);

@@ -56,7 +56,12 @@ final class Slot {
 
   /** Whether the class alone tells if a value fits. */
   boolean plain() {
-    return args.stream().allMatch(arg -> raw.isArray() ? arg.plain() : arg.raw == Object.class);
+    return args.stream()
+        .allMatch(
+            arg ->
+                raw.isArray()
+                    ? arg.raw == raw.getComponentType() && arg.plain()
+                    : arg.raw == Object.class);
   }
 
   Refusal mismatch(Class<?> found) {

@@ -39,8 +39,9 @@ final class Slots {
           Stream.of(generic.getActualTypeArguments()).map(arg -> of(arg, variables)).toList();
       return intern(erase(type), args);
     } else if (type instanceof GenericArrayType array) {
+      // A T[] may be an Object[], whatever T is.
       Slot component = of(array.getGenericComponentType(), variables);
-      return intern(component.raw.arrayType(), List.of(component));
+      return intern(erase(type), List.of(component));
     } else if (type instanceof WildcardType wildcard) {
       return of(wildcard.getUpperBounds()[0], variables);
     } else if (type instanceof TypeVariable<?> variable) {

@@ -4,7 +4,6 @@ import java.lang.reflect.Field;
 import java.lang.reflect.Method;
 import java.util.AbstractMap;
 import java.util.ArrayList;
-import java.util.Collection;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -31,7 +30,7 @@ final class StandIns {
   private StandIns() {}
 
   static @Nullable Shape find(Class<?> type) {
-    boolean container = Collection.class.isAssignableFrom(type) || Map.class.isAssignableFrom(type);
+    boolean container = ContainerShape.isContainer(type);
     String name = type.getName();
     if (name.equals("java.util.ImmutableCollections$SubList")
         || name.equals("java.util.Collections$CopiesList")) {
@@ -41,6 +40,9 @@ final class StandIns {
     } else if (VIEW.matcher(name).matches() && Map.Entry.class.isAssignableFrom(type)) {
       return new Shape.StandIn(
           type, entry -> new AbstractMap.SimpleEntry<>((Map.Entry<?, ?>) entry));
+    } else if (name.endsWith("$UnmodifiableEntrySet$UnmodifiableEntry") && Classes.isJdk(type)) {
+      return new Shape.StandIn(
+          type, entry -> new AbstractMap.SimpleImmutableEntry<>((Map.Entry<?, ?>) entry));
     }
     Class<?> proxy = Classes.supertype(type, "org.hibernate.proxy.HibernateProxy");
     if (proxy != null) {
@@ -53,8 +55,7 @@ final class StandIns {
             return Classes.call(unproxy, null, value);
           });
     }
-    Class<?> collection =
-        Classes.supertype(type, "org.hibernate.collection.spi.PersistentCollection");
+    Class<?> collection = hibernateCollection(type);
     if (collection != null && container) {
       Consumer<Object> loaded = loaded(collection);
       return new Shape.StandIn(
@@ -65,6 +66,14 @@ final class StandIns {
           });
     }
     return null;
+  }
+
+  static @Nullable Class<?> hibernateCollection(Class<?> type) {
+    return Classes.supertype(type, "org.hibernate.collection.spi.PersistentCollection");
+  }
+
+  static void checkLoaded(Object hibernateCollection) {
+    loaded(hibernateCollection.getClass()).accept(hibernateCollection);
   }
 
   /** A bytecode-enhanced entity shows null for what it has not loaded, so each field is asked. */

@@ -11,6 +11,8 @@ import java.util.regex.Pattern;
 /** Texts for the JDK types whose own {@code toString} and parser do not make a pair. */
 @SuppressWarnings("JavaUtilDate") // A calendar takes its cutover as one.
 final class TextForms {
+  private static final Pattern LATE_FLAGS = Pattern.compile("(?s).\\(\\?[a-zA-Z-]+\\)");
+
   private TextForms() {}
 
   static String calendarText(GregorianCalendar c) {
@@ -56,8 +58,24 @@ final class TextForms {
     }
   }
 
+  /** {@code flags()} tells the flags at a pattern's end, and not those that it began with. */
+  static String patternText(Pattern pattern) {
+    if (LATE_FLAGS.matcher(bounded(pattern.pattern())).find()) {
+      throw new Refusal(
+          "is a Pattern that switches flags midway", "Write (?i:x) for (?i)x, or cache its text");
+    }
+    return pattern.flags() + " " + pattern.pattern();
+  }
+
   static Pattern pattern(String text) {
     String[] words = text.split(" ", 2);
-    return Pattern.compile(words[1], Integer.parseInt(words[0]));
+    return Pattern.compile(bounded(words[1]), Integer.parseInt(words[0]));
+  }
+
+  private static String bounded(String regex) {
+    if (regex.length() > Limits.PATTERN) {
+      throw new Refusal("is a Pattern of more than " + Limits.PATTERN + " characters");
+    }
+    return regex;
   }
 }

@@ -22,7 +22,10 @@ import java.lang.reflect.Type;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Set;
 import java.util.function.Function;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import tools.jackson.core.JsonParser;
 import tools.jackson.databind.DeserializationContext;
@@ -155,6 +158,30 @@ class ExtensionsTest {
 
     Packed card = web("v1", Card.class).pack(new Card("1")).value();
     assertThat(card.get()).isSameAs(card.get());
+  }
+
+  /** Has no equals, so a set's copy cannot be searched for the original's elements. */
+  static class Seat {
+    public int number;
+
+    static Seat of(int number) {
+      Seat seat = new Seat();
+      seat.number = number;
+      return seat;
+    }
+  }
+
+  @Test
+  void setsOfObjectsWithoutEqualsAreMatchedOneToOne() {
+    Sameness sameness = new Sameness(new Shapes(List.of()), false);
+    Seat seat = Seat.of(1);
+    Set<Seat> twins = Set.of(seat, Seat.of(1));
+    assertThat(sameness.difference(twins, Set.of(Seat.of(1), Seat.of(2)))).isNotNull();
+
+    // Trying every pair would take minutes.
+    Set<Seat> many = IntStream.range(0, 50_000).mapToObj(Seat::of).collect(Collectors.toSet());
+    Packed held = web("v1", new TypeRef<Set<Seat>>() {}.type()).pack(many).value();
+    assertThat(((Set<?>) held.get()).size()).isEqualTo(many.size());
   }
 
   @Test

@@ -15,6 +15,7 @@ import jakarta.persistence.Id;
 import jakarta.persistence.ManyToOne;
 import jakarta.persistence.OneToMany;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashSet;
@@ -114,6 +115,29 @@ class HibernateTest {
             });
     assertThat(hits(pet.owner, Owner.class))
         .allSatisfy(hit -> assertThat(hit.pets.iterator().next().owner).isSameAs(hit));
+  }
+
+  @Test
+  void aWrapperDoesNotMakeItLoad() {
+    database.inSession(
+        session -> {
+          Owner owner = session.find(Owner.class, 1L);
+          List<Object> wrappers =
+              List.of(
+                  Collections.unmodifiableList(owner.phones),
+                  Collections.unmodifiableMap(Collections.synchronizedMap(owner.points)),
+                  Collections.unmodifiableSortedSet(owner.labels));
+          for (Object wrapper : wrappers) {
+            assertRefused(remote(Object.class), wrapper).hasMessageContaining("value is a lazy");
+            local(SPEC.shareValues(true), Object.class).pack(wrapper);
+          }
+          List<Object> lazy = List.of(owner.phones, owner.points, owner.labels);
+          assertThat(lazy.stream().anyMatch(Hibernate::isInitialized)).isFalse();
+
+          lazy.forEach(Hibernate::initialize);
+          assertThat(hits(wrappers, Object.class))
+              .allMatch(hit -> hit.toString().equals(wrappers.toString()));
+        });
   }
 
   @Test

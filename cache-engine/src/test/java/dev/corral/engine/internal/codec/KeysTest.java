@@ -138,6 +138,50 @@ class KeysTest {
     assertThat(identities.stream().map(Keys::text)).doesNotHaveDuplicates();
   }
 
+  static final class Upload {
+    final String name = "a";
+    final int contentHashCode;
+    transient String tenant;
+    private int hash;
+
+    Upload(int contentHashCode) {
+      this.contentHashCode = contentHashCode;
+    }
+
+    @Override
+    public boolean equals(Object other) {
+      return other instanceof Upload upload
+          && name.equals(upload.name)
+          && contentHashCode == upload.contentHashCode
+          && Objects.equals(tenant, upload.tenant);
+    }
+
+    @Override
+    public int hashCode() {
+      hash = hash == 0 ? Objects.hash(name, contentHashCode) : hash;
+      return hash;
+    }
+  }
+
+  @Test
+  void aHashThatIsDataTellsKeysApart() {
+    assertThat(text(new Upload(1))).isNotEqualTo(text(new Upload(2)));
+  }
+
+  @Test
+  void aKeyIsTheSameOnceItHasCachedItsHashCode() {
+    Upload used = new Upload(1);
+    assertThat(used.hashCode()).isNotZero();
+    assertThat(text(used)).isEqualTo(text(new Upload(1)));
+  }
+
+  @Test
+  void aKeyThatDependsOnATransientFieldIsRefused() {
+    Upload upload = new Upload(1);
+    upload.tenant = "acme";
+    assertThatThrownBy(() -> Keys.identity(upload)).hasMessageContaining("transient field");
+  }
+
   @Test
   void anIdentityDoesNotFollowItsKey() {
     List<Integer> key = new ArrayList<>(List.of(1));

@@ -58,6 +58,18 @@ class VersionsTest {
   }
 
   @Test
+  void aStaticInstanceWhoseStateChangedIsAMiss() throws Exception {
+    String plan =
+        "static class Item { static final Item FREE = new Item(10); final int quota;"
+            + " Item(int quota) { this.quota = quota; } }";
+    Release first = new Release(folder, plan, "Item.FREE");
+    Payload free = remote(first.item()).pack(first.sample()).payload();
+    Release same = new Release(folder, plan, "Item.FREE");
+    assertThat(get(remote(same.item()), free)).isSameAs(same.sample());
+    assertMiss(remote(new Release(folder, plan.replace("10", "20"), "Item.FREE").item()), free);
+  }
+
+  @Test
   void aConstantThatIsGoneIsAMiss() throws Exception {
     Release next =
         new Release(folder, FIRST.replace("Size.S", "Size.L").replace("S, L", "L"), "new Item()");

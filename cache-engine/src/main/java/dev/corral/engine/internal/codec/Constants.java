@@ -1,0 +1,93 @@
+package dev.corral.engine.internal.codec;
+
+import com.dynatrace.hash4j.hashing.Hashing;
+import java.lang.reflect.Field;
+import java.lang.reflect.Modifier;
+import java.util.Comparator;
+import java.util.HexFormat;
+import java.util.List;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The static instances of an immutable class that goes by identity, which a copy would not do for.
+ */
+final class Constants {
+  private final Class<?> type;
+  private final List<Field> state;
+  private final Field[] holders;
+
+  /** A class with {@code equals} still goes by identity if it resolves itself when deserialized. */
+  Constants(Class<?> type, List<Field> state, boolean immutable) {
+    this.type = type;
+    this.state = state;
+    boolean byIdentity =
+        immutable
+            && (state.isEmpty() || !Classes.overridesEquals(type) || Classes.hasSerialForm(type));
+    this.holders =
+        Stream.of(type.getDeclaredFields())
+            .filter(f -> byIdentity && isHolder(f, type))
+            .sorted(Comparator.comparing(Field::getName))
+            .toArray(Field[]::new);
+  }
+
+  private static boolean isHolder(Field field, Class<?> type) {
+    return Modifier.isStatic(field.getModifiers())
+        && Modifier.isFinal(field.getModifiers())
+        && field.getType().isAssignableFrom(type)
+        && field.trySetAccessible();
+  }
+
+  boolean contains(Object value) {
+    return holder(value) != null;
+  }
+
+  /** The name of this very instance, if it is a constant. Its state may differ on another node. */
+  @Nullable String name(Object value) {
+    Field holder = holder(value);
+    if (holder == null) {
+      return null;
+    }
+    String text = KeyWriter.write(parts(value).map(Constants::text).toList());
+    return holder.getName()
+        + "#"
+        + HexFormat.of().toHexDigits(Hashing.komihash5_0().hashCharsToInt(text));
+  }
+
+  Object named(String name) {
+    for (Field holder : holders) {
+      Object value = Classes.get(holder, null);
+      if (name.startsWith(holder.getName() + "#")
+          && type.isInstance(value)
+          && name.equals(name(value))) {
+        return value;
+      }
+    }
+    throw new Refusal("holds a constant that is not the same in this " + type.getName());
+  }
+
+  private @Nullable Field holder(Object value) {
+    for (Field holder : holders) {
+      if (Classes.get(holder, null) == value) {
+        return parts(value).allMatch(Constants::isFixed) ? holder : null;
+      }
+    }
+    return null;
+  }
+
+  private Stream<@Nullable Object> parts(Object value) {
+    return state.stream().map(field -> Classes.get(field, value));
+  }
+
+  private static boolean isFixed(@Nullable Object part) {
+    if (part == null || part instanceof Enum) {
+      return true;
+    }
+    Scalar scalar = Scalars.find(part.getClass());
+    return scalar != null && scalar.immutable;
+  }
+
+  private static @Nullable String text(@Nullable Object part) {
+    return part instanceof Enum<?> constant ? constant.name() : part == null ? null : "" + part;
+  }
+}
