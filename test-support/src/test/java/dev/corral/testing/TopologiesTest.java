@@ -46,10 +46,12 @@ class TopologiesTest {
       RedisServer first = group.primary();
       first.call("SET", "k", "v");
       await().until(() -> "v".equals(group.replica().call("GET", "k")));
-      first.kill();
-      assertThat(group.failover().call("APPEND", "k", "w")).isEqualTo(2L);
-      first.restart();
+      RedisServer second = group.failover();
+      assertThat(second.call("APPEND", "k", "w")).isEqualTo(2L);
       group.awaitHealthy();
+      await().until(() -> "vw".equals(first.call("GET", "k")));
+      // The crash comes last: the sentinels may start a failover of their own for it as well.
+      second.kill();
       assertThat(group.failover()).isSameAs(first);
       assertThat(first.call("GET", "k")).isEqualTo("vw");
     }
