@@ -17,6 +17,9 @@ import org.jspecify.annotations.Nullable;
  * of its own, so cancelling one disturbs nobody else: if it was loading, a waiter takes over. A
  * timeout on the future leaves the load running, and its value is cached. Loaders and callbacks run
  * on the calling thread or the manager's executor, never on a thread that talks to Redis.
+ *
+ * <p>{@code put}, {@code evict} and {@code clear} take effect before the calls that the same thread
+ * makes after them, even if it does not wait. Wait for {@code putIfAbsent} and {@code refresh}.
  */
 public interface AsyncCache<K, V> {
 

@@ -118,6 +118,19 @@ class ThreadsTest {
   }
 
   @Test
+  void closeSendsAwayARefreshThatWaitsForAPermit() {
+    CacheManager node = rig.node();
+    Cache<Long, String> cache = node.cache(spec().maxConcurrentLoads(1));
+    Paused<String> loader = Paused.returning("v");
+    rig.fork(() -> cache.get(1L, loader));
+    loader.awaitLoads(1);
+    Future<String> refresh = rig.fork(() -> cache.refresh(2L, loader));
+    await().until(() -> Probe.waits(rig.nodes()) == 1);
+    node.close();
+    assertThatThrownBy(() -> result(refresh)).hasMessageContaining("is closed");
+  }
+
+  @Test
   void aRefreshDoesNotTakeTheThreadThatItsAsynchronousLoaderNeeds() {
     ExecutorService one = Executors.newSingleThreadExecutor();
     rig.own(one::shutdownNow);

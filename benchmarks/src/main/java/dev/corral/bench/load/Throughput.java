@@ -38,6 +38,7 @@ public final class Throughput {
   private enum Work {
     HIT,
     MISS,
+    HIT_THEN_MISS,
     GET_ALL
   }
 
@@ -77,6 +78,14 @@ public final class Throughput {
         Load.of(plan),
         plan.among(CORRAL, LETTUCE, SPRING, SPRING_LOCKING, JETCACHE, REDISSON),
         Map.of(CORRAL, Target.atLeast(0.5)));
+    // Corral skips the first read while every key is absent, which hits in between prevent.
+    compare(
+        report,
+        "A Redis hit, then a miss and fill",
+        Work.HIT_THEN_MISS,
+        Load.of(plan),
+        plan.among(CORRAL, LETTUCE),
+        Map.of());
   }
 
   public static void getAll(Plan plan, Report report) {
@@ -131,7 +140,7 @@ public final class Throughput {
     entrants.forEach(
         (contender, entrant) -> {
           String seen =
-              work == Work.MISS
+              work == Work.MISS || work == Work.HIT_THEN_MISS
                   ? checkMisses(report, contender, entrant)
                   : checkHits(report, contender, entrant, work == Work.HIT ? 1 : BATCH);
           figures.row(
@@ -153,6 +162,11 @@ public final class Throughput {
         switch (work) {
           case HIT -> n -> fleet.read(0, n % load.keys());
           case MISS -> n -> fleet.read(0, n);
+          case HIT_THEN_MISS ->
+              n -> {
+                fleet.read(0, n % load.keys());
+                fleet.read(0, load.keys() + n);
+              };
           case GET_ALL -> n -> readBatch(fleet, n * BATCH % load.keys());
         };
     return new Entrant(

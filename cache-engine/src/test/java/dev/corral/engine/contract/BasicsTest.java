@@ -182,6 +182,17 @@ class BasicsTest extends Contract {
   }
 
   @Test
+  void aTagsEvictionFollowsAPutThatWasNotAwaited() {
+    AsyncCache<Long, String> cache = cache(0, spec().tags(key -> Set.of("t"))).async();
+    for (long key = 0; key < 20; key++) {
+      CompletableFuture<Void> put = cache.put(key, "v");
+      node(0).evictTag("t");
+      result(put);
+      assertThat(result(cache.getIfPresent(key))).isNull();
+    }
+  }
+
+  @Test
   void aLongQueueOfWritesToOneKeyDrains() {
     AsyncCache<Long, String> cache = cache(0).async();
     List<CompletableFuture<Void>> writes = new ArrayList<>();

@@ -17,6 +17,7 @@ final class History {
 
   private final AtomicLongArray keys = new AtomicLongArray(1 << BITS);
   private final AtomicLongArray tags = new AtomicLongArray(1 << BITS);
+  private final AtomicLongArray ownEvictions = new AtomicLongArray(1 << BITS);
   private final Map<String, Long> wide = new ConcurrentHashMap<>();
 
   void noteKey(int hash, long moment) {
@@ -29,6 +30,15 @@ final class History {
     } else {
       tags.accumulateAndGet(cell(tag.hashCode()), moment, Math::max);
     }
+  }
+
+  void noteOwnEviction(String tag) {
+    ownEvictions.incrementAndGet(cell(tag.hashCode()));
+  }
+
+  /** A number that changes whenever this node is told to evict one of the tags. */
+  long ownEvictions(List<String> names) {
+    return names.stream().mapToLong(tag -> ownEvictions.get(cell(tag.hashCode()))).sum();
   }
 
   boolean isKeyQuietSince(int hash, long moment) {

@@ -63,6 +63,7 @@ public final class Node {
 
   /** Evicts a tag everywhere. The future completes on a thread that must not block. */
   public CompletableFuture<Void> evictTag(String tag) {
+    history.noteOwnEviction(tag);
     CompletableFuture<Void> taken = bus.invalidate(List.of(tag));
     // Early as well, for a caller that reads without waiting for this.
     dropTag(tag);

@@ -104,6 +104,7 @@ final class ReadPath {
   /** Loads the key although it may have an entry, fencing every load that began earlier. */
   static CompletableFuture<Step> renew(Call call) {
     CacheCore cache = call.cache;
+    cache.node.checkOpen();
     if (!cache.gate.enter(call.caller)) {
       return completedFuture(new Step.Wait(cache.gate.await(call), () -> renew(call)));
     }

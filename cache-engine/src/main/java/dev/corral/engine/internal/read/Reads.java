@@ -106,7 +106,7 @@ public final class Reads {
             });
   }
 
-  private static <T> CompletableFuture<T> inOrder(Call call, Supplier<CompletableFuture<T>> work) {
+  static <T> CompletableFuture<T> inOrder(Call call, Supplier<CompletableFuture<T>> work) {
     CompletableFuture<?> write = call.cache.writes.before(call.id);
     return write == null ? work.get() : call.caller.after(write, (unused, failure) -> work.get());
   }

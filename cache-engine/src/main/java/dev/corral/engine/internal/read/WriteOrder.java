@@ -9,23 +9,21 @@ import java.util.Queue;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.atomic.AtomicLongArray;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Keeps one node's operations on a key in the order they were called, for callers that do not wait
  * for one before they start the next. Redis runs a connection's commands in order, so an operation
- * waits only until the one before it has been sent, and latencies do not add up.
+ * waits only until the one before it has been sent, and latencies do not add up. A tag's eviction
+ * waits for nothing; instead, a put that it has passed turns into an eviction.
  */
 final class WriteOrder {
-  private static final int CELLS = 64;
 
   // Each write that is sent lets the next go, which would nest as deep as the queue is long.
   private static final ThreadLocal<@Nullable Queue<CompletableFuture<Void>>> RELEASING =
       new ThreadLocal<>();
 
   private final Map<Object, CompletableFuture<Void>> last = new ConcurrentHashMap<>();
-  private final AtomicLongArray clears = new AtomicLongArray(CELLS);
 
   /** One write's place in line. */
   final class Place {
@@ -65,20 +63,6 @@ final class WriteOrder {
   /** The write that a read of the key should let go first, if any. */
   @Nullable CompletableFuture<Void> before(Object id) {
     return last.get(id);
-  }
-
-  /** A clear waits for nothing. Instead, a put that it has passed turns into an eviction. */
-  void cleared(String tag) {
-    clears.incrementAndGet(cell(tag));
-  }
-
-  /** Changes whenever an entry with these tags is cleared. */
-  long clears(List<String> tags) {
-    return tags.stream().mapToLong(tag -> clears.get(cell(tag))).sum();
-  }
-
-  private static int cell(String tag) {
-    return Math.floorMod(tag.hashCode(), CELLS);
   }
 
   private static void release(CompletableFuture<Void> sent) {

@@ -19,10 +19,13 @@ import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The way of a write: Redis first, or else the backlog, and then this node's near tier. Done the
- * other way round, a read in between could fetch the old value from Redis and keep it.
+ * The way of a write: Redis first, or else the backlog, and then this node's near tier.
+ * Invalidating only beforehand would let a read in between fetch the old value from Redis and keep
+ * it.
  */
 public final class WritePath {
+  private static final int BATCH = 1000;
+
   // Each try that fails does so because somebody else changed the key in between.
   private static final int TRIES = 8;
 
@@ -51,10 +54,8 @@ public final class WritePath {
       Access access, Caller caller, Object key, @Nullable V value, boolean keepAbsence) {
     Call call = new Call(access, caller, key).uncounted();
     Draft draft = draft(call, value, 0);
-    CompletableFuture<?> earlier = call.cache.writes.before(call.id);
-    return caller.after(
-        earlier == null ? completedFuture(null) : earlier,
-        (unused, failure) -> putIfAbsent(call, draft, keepAbsence).thenApply(Reads::<V>toHit));
+    return Reads.inOrder(call, () -> putIfAbsent(call, draft, keepAbsence))
+        .thenApply(Reads::<V>toHit);
   }
 
   private static CompletableFuture<Step.@Nullable Done> putIfAbsent(
@@ -101,36 +102,33 @@ public final class WritePath {
     List<Object> ids = new ArrayList<>();
     keys.forEach(key -> ids.add(access.identity(key)));
     CacheCore cache = access.cache();
-    return caller.resume(
-        inLine(
-            cache,
-            ids,
-            place -> {
-              // Early as well, for a caller that reads without waiting for this.
-              ids.forEach(cache::drop);
-              return place.turn.thenCompose(unused -> evict(cache, ids, 0, place));
-            }));
-  }
-
-  private static CompletableFuture<Void> evict(
-      CacheCore cache, List<Object> ids, int from, WriteOrder.Place place) {
-    for (int at = from; at < ids.size(); at += BulkRead.BATCH) {
-      int end = Math.min(ids.size(), at + BulkRead.BATCH);
-      CompletableFuture<Void> done = invalidate(cache, ids.subList(at, end));
-      if (end == ids.size()) {
-        place.leave();
-      }
-      if (!done.isDone()) {
-        return done.thenCompose(unused -> evict(cache, ids, end, place));
-      }
+    CompletableFuture<Void> done = completedFuture(null);
+    for (int from = 0; from < ids.size(); from += BATCH) {
+      List<Object> batch = ids.subList(from, Math.min(ids.size(), from + BATCH));
+      CompletableFuture<Void> previous = done;
+      done =
+          inLine(
+              cache,
+              batch,
+              place -> {
+                // Early as well, for a caller that reads without waiting for this.
+                batch.forEach(cache::drop);
+                return previous
+                    .thenCompose(unused -> place.turn)
+                    .thenCompose(
+                        unused -> {
+                          CompletableFuture<Void> taken = invalidate(cache, batch);
+                          place.leave();
+                          return taken;
+                        });
+              });
     }
-    return completedFuture(null);
+    return caller.resume(done);
   }
 
   public static CompletableFuture<Void> clear(Access access, Caller caller) {
     CacheCore cache = access.cache();
     cache.counters.add(Count.INVALIDATIONS_SENT);
-    cache.writes.cleared(access.clearTag());
     return caller.resume(cache.node.evictTag(access.clearTag()).thenRun(cache.table::cleared));
   }
 
@@ -184,8 +182,8 @@ public final class WritePath {
     CacheCore cache = call.cache;
     SharedTier shared = cache.shared;
     List<Object> ids = List.of(call.id);
-    long clears = cache.writes.clears(call.tags);
-    BooleanSupplier cleared = () -> cache.writes.clears(call.tags) != clears;
+    long evictions = cache.node.history.ownEvictions(call.tags);
+    BooleanSupplier cleared = () -> cache.node.history.ownEvictions(call.tags) != evictions;
     if (cache.node.fleet == null) {
       // With nobody to tell, it is over before its caller can start another.
       return writeNear(call, draft, overNear, cleared, 1);
@@ -218,7 +216,10 @@ public final class WritePath {
                 .thenCompose(
                     stamp -> {
                       CompletableFuture<Boolean> sent =
-                          stamp == null || !session.isUp() || cleared.getAsBoolean()
+                          stamp == null
+                                  || !session.isUp()
+                                  || call.isOffline()
+                                  || cleared.getAsBoolean()
                               ? invalidate(cache, ids).thenApply(unused -> true)
                               : orEvict(
                                   call,

@@ -29,7 +29,7 @@ import org.jspecify.annotations.Nullable;
  * primaries in turn. It reads no value, and none of its commands counts as a use of a key for
  * Redis's LRU.
  */
-public final class Audit {
+final class Audit {
   private static final int MOST_KEYS = 100_000;
   private static final int KEYS_PER_STEP = 200;
   private static final Duration PAUSE = Duration.ofMillis(20);
@@ -60,7 +60,7 @@ public final class Audit {
    *
    * @param primaries a connection to each primary
    */
-  public static AuditReport run(
+  static AuditReport run(
       List<RedisCommands<byte[], byte[]>> primaries, String prefix, int maxKeys) {
     if (maxKeys < 1 || maxKeys > MOST_KEYS) {
       throw new IllegalArgumentException(

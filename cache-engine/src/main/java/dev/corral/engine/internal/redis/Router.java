@@ -20,6 +20,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Keeps a link to each primary, and takes requests from any thread to the right one. */
 final class Router {
+  private static final int MOST_AT_ONCE = 1024;
   private static final long TICK = 25 * Time.MILLI;
   private static final long RETRY = 200 * Time.MILLI;
 
@@ -125,7 +126,7 @@ final class Router {
   void inOrder(Runnable task) {
     submitted.add(task);
     if (closed || (draining.compareAndSet(false, true) && !context.client().execute(this::drain))) {
-      runSubmitted();
+      runSubmitted(Integer.MAX_VALUE);
     }
   }
 
@@ -134,11 +135,15 @@ final class Router {
     links().forEach(Link::close);
     discovery.askAnother();
     closed = true;
-    runSubmitted();
+    runSubmitted(Integer.MAX_VALUE);
   }
 
-  private void runSubmitted() {
-    for (Runnable task = submitted.poll(); task != null; task = submitted.poll()) {
+  private void runSubmitted(int most) {
+    for (int ran = 0; ran < most; ran++) {
+      Runnable task = submitted.poll();
+      if (task == null) {
+        return;
+      }
       task.run();
     }
   }
@@ -147,13 +152,14 @@ final class Router {
     draining.set(false);
     inDrain = true;
     try {
-      // An eviction that fails at once may let its caller's next one in.
-      do {
-        runSubmitted();
-        owner.sendGathered();
-      } while (!submitted.isEmpty());
+      runSubmitted(MOST_AT_ONCE);
+      owner.sendGathered();
     } finally {
       inDrain = false;
+    }
+    // Scheduled rather than executed, so that replies are read and timers run in between.
+    if (!submitted.isEmpty() && draining.compareAndSet(false, true)) {
+      context.client().loop.schedule(this::drain, 1, TimeUnit.NANOSECONDS);
     }
     for (Link link : links()) {
       Wire wire = link.wire();
