@@ -6,8 +6,8 @@ import java.util.ArrayList;
 import java.util.List;
 
 /**
- * A primary, a replica and three sentinels, which take a server for dead after a second. Kill,
- * freeze and restart each through its {@link RedisServer}.
+ * A primary, a replica and three sentinels, which take a server for dead after 3 s. Kill, freeze
+ * and restart each through its {@link RedisServer}.
  */
 public final class RedisSentinel implements AutoCloseable {
   /** The name under which the sentinels know the primary. */
@@ -60,7 +60,8 @@ public final class RedisSentinel implements AutoCloseable {
     lines.add("myid " + id(sentinel));
     lines.add("monitor " + NAME + " " + address(servers.get(0)) + " 2");
     lines.add("known-replica " + NAME + " " + address(servers.get(1)));
-    lines.add("down-after-milliseconds " + NAME + " 1000");
+    // Near their ping period of a second, they take a new primary for dead and split the brain.
+    lines.add("down-after-milliseconds " + NAME + " 3000");
     lines.add("failover-timeout " + NAME + " 2000");
     lines.add("auth-user " + NAME + " " + RedisServer.ADMIN);
     lines.add("auth-pass " + NAME + " " + RedisServer.ADMIN_PASSWORD);

@@ -50,7 +50,6 @@ class TopologiesTest {
       assertThat(second.call("APPEND", "k", "w")).isEqualTo(2L);
       group.awaitHealthy();
       await().until(() -> "vw".equals(first.call("GET", "k")));
-      // The crash comes last: the sentinels may start a failover of their own for it as well.
       second.kill();
       assertThat(group.failover()).isSameAs(first);
       assertThat(first.call("GET", "k")).isEqualTo("vw");

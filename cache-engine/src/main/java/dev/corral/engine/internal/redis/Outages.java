@@ -37,8 +37,13 @@ final class Outages {
     }
   }
 
-  /** The primary has been replaced, so its outage is over though it never returned. */
-  void replaced(String address, String by) {
+  void replaced(String primary, String by) {
+    log.info("Redis at {} is no longer a primary. Now using {}.", primary, by);
+    handOver(primary, by);
+  }
+
+  /** An outage goes on under another address, and ends when that one answers. */
+  void handOver(String address, String by) {
     if (open.remove(address)) {
       open.add(by);
     }

@@ -249,7 +249,7 @@ final class Router {
       added.forEach(link -> link.vouchUpTo(owner.journal().position()));
     }
     String successor = (added.isEmpty() ? links : added).get(0).shard().address();
-    outages.replaced(seeds, successor);
+    outages.handOver(seeds, successor);
     table = new Table(List.copyOf(links), bySlot);
     for (Link gone : old.values()) {
       outages.replaced(gone.shard().address(), successor);
