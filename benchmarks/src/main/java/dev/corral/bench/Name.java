@@ -7,6 +7,7 @@ import dev.corral.bench.load.HitRate;
 import dev.corral.bench.load.Invalidation;
 import dev.corral.bench.load.Memory;
 import dev.corral.bench.load.Replay;
+import dev.corral.bench.load.RoundTrips;
 import dev.corral.bench.load.Stampede;
 import dev.corral.bench.load.Throughput;
 import dev.corral.bench.outage.Outage;
@@ -20,9 +21,11 @@ enum Name {
   NEAR_COPY,
   ANNOTATION,
   HIT_RATE,
+  ROUND_TRIPS,
   REDIS_HIT,
   MISS,
   GET_ALL,
+  CLUSTER,
   STAMPEDE,
   REPLAY,
   OUTAGE,
@@ -44,9 +47,11 @@ enum Name {
       case NEAR_COPY -> Hits.nearCopy(plan, report);
       case ANNOTATION -> Hits.annotation(plan, report);
       case HIT_RATE -> HitRate.run(plan, report);
+      case ROUND_TRIPS -> RoundTrips.run(plan, report);
       case REDIS_HIT -> Throughput.redisHit(plan, report);
       case MISS -> Throughput.miss(plan, report);
       case GET_ALL -> Throughput.getAll(plan, report);
+      case CLUSTER -> Throughput.cluster(plan, report);
       case STAMPEDE -> Stampede.run(plan, report);
       case REPLAY -> Replay.run(plan, report);
       case OUTAGE -> Outage.run(plan, report);

@@ -6,8 +6,8 @@ import java.net.Socket;
 import java.util.Arrays;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.LinkedBlockingQueue;
-import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.concurrent.locks.LockSupport;
 
 /** One direction of a link. Bytes keep their order, and the stream's end queues behind them. */
 final class Pipe {
@@ -107,13 +107,23 @@ final class Pipe {
     try {
       while (!ended) {
         Chunk chunk = queue.take();
-        TimeUnit.NANOSECONDS.sleep(chunk.due - System.nanoTime());
+        sleepUntil(chunk.due);
         faults.awaitRelease(this);
         deliver(chunk.bytes);
         queuedBytes.addAndGet(-chunk.bytes.length);
       }
     } catch (InterruptedException e) {
       // The link was closed.
+    }
+  }
+
+  /** Before Java 21, {@code Thread.sleep} rounds up to whole milliseconds. */
+  private static void sleepUntil(long due) throws InterruptedException {
+    for (long left = due - System.nanoTime(); left > 0; left = due - System.nanoTime()) {
+      LockSupport.parkNanos(left);
+      if (Thread.interrupted()) {
+        throw new InterruptedException();
+      }
     }
   }
 

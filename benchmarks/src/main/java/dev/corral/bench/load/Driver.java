@@ -16,7 +16,7 @@ public final class Driver {
   private Driver() {}
 
   /** How many operations ran, and the time from the start until the last had returned. */
-  record Run(long operations, double seconds) {
+  record Run(long operations, double seconds, Latency latency) {
     double perSecond() {
       return operations / seconds;
     }
@@ -31,6 +31,7 @@ public final class Driver {
   static Run run(
       ThreadFactory factory, int threads, long count, long millis, LongConsumer operation) {
     var next = new AtomicLong();
+    var latency = new Latency();
     var stop = new AtomicBoolean();
     var failure = new AtomicReference<Throwable>();
     var go = new CompletableFuture<Void>();
@@ -41,7 +42,9 @@ public final class Driver {
             go.join();
             long n;
             while (!stop.get() && (n = next.getAndIncrement()) < count) {
+              long began = System.nanoTime();
               operation.accept(n);
+              latency.record(System.nanoTime() - began);
             }
           } catch (RuntimeException | Error e) {
             failure.compareAndSet(null, e);
@@ -68,6 +71,6 @@ public final class Driver {
     if (failure.get() != null) {
       throw new IllegalStateException("An operation failed", failure.get());
     }
-    return new Run(Math.min(count, next.get()), (System.nanoTime() - start) / 1e9);
+    return new Run(Math.min(count, next.get()), (System.nanoTime() - start) / 1e9, latency);
   }
 }

@@ -12,17 +12,19 @@ import java.util.function.Function;
 
 /** The nodes of one contender, on a Redis of their own, so that its counters are theirs alone. */
 final class Fleet implements AutoCloseable {
-  final RedisServer redis = RedisServer.start();
+  private final Route.Servers servers;
   private final LongAdder loads = new LongAdder();
   private final List<Client<Long, Product>> nodes = new ArrayList<>();
   private final Contender contender;
   private final Setup<Long, Product> setup;
 
-  Fleet(Contender contender, int size, int nearEntries, Function<Long, Product> source) {
+  Fleet(
+      Contender contender, Route route, int size, int nearEntries, Function<Long, Product> source) {
     this.contender = contender;
+    servers = route.start();
     setup =
         Setup.products(
-            redis.url(),
+            servers.url(),
             nearEntries,
             key -> {
               loads.increment();
@@ -42,6 +44,15 @@ final class Fleet implements AutoCloseable {
 
   Client<Long, Product> node(long turn) {
     return nodes.get((int) (turn % nodes.size()));
+  }
+
+  /** The only server, or a Cluster's first primary. */
+  RedisServer redis() {
+    return servers.primaries().get(0);
+  }
+
+  RedisInfo info() {
+    return RedisInfo.of(servers.primaries());
   }
 
   long loads() {
@@ -66,6 +77,6 @@ final class Fleet implements AutoCloseable {
   @Override
   public void close() {
     nodes.forEach(Client::close);
-    redis.close();
+    servers.stop().run();
   }
 }

@@ -27,12 +27,12 @@ public final class Memory {
     int entries = plan.pick(25_000, 3_000);
     Map<Contender, Sample> bytes = new EnumMap<>(Contender.class);
     for (Contender contender : plan.among(CORRAL, LETTUCE, SPRING, JETCACHE, REDISSON)) {
-      try (var fleet = new Fleet(contender, 1, Setup.ROOMY, Product::of)) {
+      try (var fleet = new Fleet(contender, Route.LOOPBACK, 1, Setup.ROOMY, Product::of)) {
         // The first write brings scripts and statistics into being.
         fleet.node(0).add(-1L, Product.of(-1));
-        double before = used(fleet.redis);
+        double before = used(fleet.redis());
         fleet.fill(entries);
-        bytes.put(contender, Sample.of((used(fleet.redis) - before) / entries));
+        bytes.put(contender, Sample.of((used(fleet.redis()) - before) / entries));
         Client<Long, Product> newcomer = fleet.join();
         Driver.each(4, 100, i -> newcomer.get(i * entries / 100));
         report.check(fleet.loads() == 0, contender + " did not store every entry");

@@ -1,26 +1,25 @@
 package dev.corral.bench.load;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.corral.testing.RedisServer;
-import java.util.HashMap;
-import java.util.Map;
+import java.util.List;
 
-/** Redis's own counters at one moment. */
+/** Redis's own counters at one moment, summed over some servers. */
 public final class RedisInfo {
-  private final Map<String, String> fields = new HashMap<>();
-  private final int length;
+  /** Taking a reading runs {@code AUTH} and {@code INFO}. */
+  static final int OWN_COMMANDS = 2;
 
-  private RedisInfo(String info) {
-    length = info.length();
-    info.lines()
-        .map(line -> line.split(":", 2))
-        .filter(pair -> pair.length == 2)
-        .forEach(pair -> fields.put(pair[0], pair[1]));
+  private final List<String> replies;
+
+  private RedisInfo(List<String> replies) {
+    this.replies = replies;
   }
 
   public static RedisInfo of(RedisServer redis) {
-    return new RedisInfo(redis.text("INFO", "all"));
+    return of(List.of(redis));
+  }
+
+  static RedisInfo of(List<RedisServer> servers) {
+    return new RedisInfo(servers.stream().map(redis -> redis.text("INFO", "all")).toList());
   }
 
   /** Keys read, whether found or not. */
@@ -29,12 +28,25 @@ public final class RedisInfo {
   }
 
   double number(String field) {
-    return Double.parseDouble(requireNonNull(fields.get(field), field));
+    return replies.stream()
+        .flatMap(String::lines)
+        .filter(line -> line.startsWith(field + ":"))
+        .mapToDouble(line -> Double.parseDouble(line.substring(field.length() + 1)))
+        .reduce(Double::sum)
+        .orElseThrow(() -> new IllegalStateException("INFO has no " + field));
+  }
+
+  /** Those inside scripts included. */
+  double commands() {
+    return number("total_commands_processed");
   }
 
   double publishes() {
-    return Double.parseDouble(
-        fields.getOrDefault("cmdstat_publish", "calls=0").split("[=,]", -1)[1]);
+    return replies.stream()
+        .flatMap(String::lines)
+        .filter(l -> l.startsWith("cmdstat_publish:"))
+        .mapToDouble(l -> Double.parseDouble(l.split("[=,]", -1)[1]))
+        .sum();
   }
 
   double cpuMicros() {
@@ -43,6 +55,6 @@ public final class RedisInfo {
 
   /** The size of this reply, which the next one counts as output. */
   int length() {
-    return length;
+    return replies.stream().mapToInt(String::length).sum();
   }
 }

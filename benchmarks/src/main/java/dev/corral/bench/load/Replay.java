@@ -16,7 +16,6 @@ import dev.corral.bench.report.Target;
 import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.BitSet;
-import java.util.Comparator;
 import java.util.EnumMap;
 import java.util.List;
 import java.util.Locale;
@@ -39,6 +38,7 @@ public final class Replay {
     final Sample perSecond = new Sample();
     final Sample stalePerMillion = new Sample();
     final Sample loads = new Sample();
+    final Latency latency = new Latency();
     String seen = "";
     boolean stopped;
     long nearEntries = -1;
@@ -71,23 +71,28 @@ public final class Replay {
             replay.requests,
             file.getFileName(),
             replay.nearEntries));
-    replay.show(report, replay.race(plan));
+    List<Contender> contenders = plan.among(CORRAL, JETCACHE, SPRING, REDISSON, SPRING_LOCKING);
+    contenders.forEach(
+        contender -> replay.play(contender, Route.LOOPBACK, plan.pick(2_500, 500), new Tally()));
+    replay.show(report, Route.LOOPBACK, replay.race(contenders, Route.LOOPBACK, plan.pick(3, 1)));
+    List<Contender> quick =
+        contenders.stream().filter(one -> !Throughput.LOOPBACK_ONLY.contains(one)).toList();
+    replay.show(report, Route.DELAYED, replay.race(quick, Route.DELAYED, 1));
+    report.say(Route.measured());
   }
 
   /**
    * A peer is stopped, and runs no more, once it has taken longer than another needed to finish.
    */
-  private Map<Contender, Tally> race(Plan plan) {
-    List<Contender> contenders = plan.among(CORRAL, JETCACHE, SPRING, REDISSON, SPRING_LOCKING);
-    contenders.forEach(contender -> play(contender, plan.pick(2_500, 500), new Tally()));
+  private Map<Contender, Tally> race(List<Contender> contenders, Route route, int rounds) {
     Map<Contender, Tally> tallies = new EnumMap<>(Contender.class);
     long bestPeerMillis = Long.MAX_VALUE;
-    for (int round = 0; round < plan.pick(3, 1); round++) {
+    for (int round = 0; round < rounds; round++) {
       for (Contender contender : Plan.inTurn(contenders, round)) {
         Tally tally = tallies.computeIfAbsent(contender, first -> new Tally());
         if (!tally.stopped) {
           boolean limited = round == 0 && contender != CORRAL;
-          long millis = play(contender, limited ? bestPeerMillis : Long.MAX_VALUE, tally);
+          long millis = play(contender, route, limited ? bestPeerMillis : Long.MAX_VALUE, tally);
           bestPeerMillis = limited ? Math.min(bestPeerMillis, millis) : bestPeerMillis;
         }
       }
@@ -96,10 +101,10 @@ public final class Replay {
   }
 
   /** Replays from cold caches, and returns the milliseconds that it took. */
-  private long play(Contender contender, long limitMillis, Tally tally) {
+  private long play(Contender contender, Route route, long limitMillis, Tally tally) {
     var source = new Source(trace.keys);
     var stale = new LongAdder();
-    try (var fleet = new Fleet(contender, NODES, nearEntries, source::load)) {
+    try (var fleet = new Fleet(contender, route, NODES, nearEntries, source::load)) {
       Driver.Run run =
           Driver.run(
               Thread::new,
@@ -115,6 +120,7 @@ public final class Replay {
                 }
               });
       tally.perSecond.add(run.perSecond());
+      tally.latency.add(run.latency());
       tally.stalePerMillion.add(1e6 * stale.sum() / run.operations());
       tally.loads.add((double) fleet.loads());
       tally.stopped = run.operations() < requests;
@@ -138,26 +144,22 @@ public final class Replay {
     }
   }
 
-  private void show(Report report, Map<Contender, Tally> tallies) {
+  private void show(Report report, Route route, Map<Contender, Tally> tallies) {
     Tally corral = tallies.get(CORRAL);
     List<Tally> peers = tallies.values().stream().filter(tally -> !tally.equals(corral)).toList();
-    Sample best =
-        peers.stream()
-            .filter(peer -> !peer.stopped)
-            .map(peer -> peer.perSecond)
-            .max(Comparator.comparingDouble(Sample::median))
-            .orElse(null);
-    Report.Figures speed = report.figures("Replay on 4 nodes", "requests/s");
-    Report.Figures stale = report.figures("Stale reads", "per million requests");
-    Report.Figures loads = report.figures("Loads", "in all");
+    Tally base = tallies.get(JETCACHE);
+    Report.Figures speed = report.figures(route.title("Replay on 4 nodes"), "requests/s");
+    Report.Figures stale = report.figures(route.title("Stale reads"), "per million requests");
+    Report.Figures loads = report.figures(route.title("Loads"), "in all");
     tallies.forEach(
         (contender, tally) -> {
           String partial = tally.stopped ? tally.seen : "";
           speed.row(
               contender.title(),
               tally.perSecond,
-              best,
-              contender == CORRAL ? Target.atLeast(2) : null,
+              tally.latency.p99Millis(),
+              base == null ? null : base.perSecond,
+              contender == CORRAL && route == Route.LOOPBACK ? Target.atLeast(2) : null,
               tally.seen);
           stale.row(contender.title(), tally.stalePerMillion, null, null, partial);
           loads.row(contender.title(), tally.loads, null, null, partial);

@@ -35,24 +35,39 @@ public final class Throughput {
 
   private static final double LEAST_SHARE_FROM_REDIS = 0.98;
 
+  /** Peers that poll for locks. They would take long on the delayed link, and win nothing. */
+  static final Set<Contender> LOOPBACK_ONLY = Set.of(SPRING_LOCKING, REDISSON);
+
   private enum Work {
-    HIT,
-    MISS,
-    HIT_THEN_MISS,
-    GET_ALL
+    HIT("Redis hit, 32 threads"),
+    MISS("Miss and fill, 32 threads"),
+    HIT_THEN_MISS("A Redis hit, then a miss and fill"),
+    GET_ALL("getAll of 100 keys, 4 threads");
+
+    private final String title;
+
+    Work(String title) {
+      this.title = title;
+    }
   }
 
   /** How work is offered: by which threads, over how many keys, and for how long. */
   private record Load(
       ThreadFactory factory, int threads, int keys, int warmUps, int rounds, int millis) {
-    static Load of(Plan plan) {
+    static Load of(Plan plan, Work work) {
+      boolean bulk = work == Work.GET_ALL;
       return new Load(
           Thread::new,
-          Driver.THREADS,
-          10_000,
+          bulk ? 4 : Driver.THREADS,
+          bulk ? 20_000 : 10_000,
           plan.pick(5, 2),
           plan.pick(5, 2),
           plan.pick(650, 300));
+    }
+
+    /** For code that has just been warmed up on another route. */
+    Load warmed() {
+      return new Load(factory, threads, keys, 1, rounds, millis);
     }
   }
 
@@ -61,43 +76,52 @@ public final class Throughput {
   private Throughput() {}
 
   public static void redisHit(Plan plan, Report report) {
-    compare(
+    onBothLinks(
+        plan,
         report,
-        "Redis hit, 32 threads",
         Work.HIT,
-        Load.of(plan),
         plan.among(CORRAL, CORRAL_SHARED, LETTUCE, SPRING, SPRING_LOCKING, JETCACHE, REDISSON),
-        Map.of(CORRAL, Target.atLeast(0.9), CORRAL_SHARED, Target.atLeast(0.75)));
+        Map.of(CORRAL, Target.atLeast(1.25), CORRAL_SHARED, Target.atLeast(0.75)));
+    report.say(Route.measured());
   }
 
   public static void miss(Plan plan, Report report) {
-    compare(
+    Map<Contender, Target> targets = Map.of(CORRAL, Target.atLeast(0.75));
+    onBothLinks(
+        plan,
         report,
-        "Miss and fill, 32 threads",
         Work.MISS,
-        Load.of(plan),
         plan.among(CORRAL, LETTUCE, SPRING, SPRING_LOCKING, JETCACHE, REDISSON),
-        Map.of(CORRAL, Target.atLeast(0.5)));
-    // Corral skips the first read while every key is absent, which hits in between prevent.
-    compare(
-        report,
-        "A Redis hit, then a miss and fill",
-        Work.HIT_THEN_MISS,
-        Load.of(plan),
-        plan.among(CORRAL, LETTUCE),
-        Map.of());
+        targets);
+    onBothLinks(plan, report, Work.HIT_THEN_MISS, plan.among(CORRAL, LETTUCE), targets);
+    report.say(Route.measured());
   }
 
   public static void getAll(Plan plan, Report report) {
-    var load =
-        new Load(Thread::new, 4, 20_000, plan.pick(4, 2), plan.pick(5, 2), plan.pick(500, 300));
-    compare(
+    onBothLinks(
+        plan,
         report,
-        "getAll of 100 keys, 4 threads",
         Work.GET_ALL,
-        load,
         plan.among(CORRAL, LETTUCE, JETCACHE, REDISSON),
-        Map.of(CORRAL, Target.atLeast(0.8)));
+        Map.of(CORRAL, Target.atLeast(0.85)));
+    report.say(Route.measured());
+  }
+
+  public static void cluster(Plan plan, Report report) {
+    Map<Work, Map<Contender, Target>> targets =
+        Map.of(
+            Work.HIT, Map.of(CORRAL, Target.atLeast(0.95)),
+            Work.MISS, Map.of(CORRAL, Target.atLeast(0.6)));
+    for (Work work : List.of(Work.HIT, Work.MISS, Work.GET_ALL)) {
+      compare(
+          report,
+          work.title,
+          work,
+          Route.CLUSTER,
+          Load.of(plan, work),
+          plan.among(CORRAL, LETTUCE),
+          targets.getOrDefault(work, Map.of()));
+    }
   }
 
   public static void virtual(Plan plan, Report report) throws ReflectiveOperationException {
@@ -114,19 +138,51 @@ public final class Throughput {
     var load = new Load(factory, VIRTUAL_THREADS, 50_000, plan.pick(2, 1), plan.pick(3, 1), 800);
     List<Contender> contenders = plan.among(CORRAL, LETTUCE, JETCACHE);
     report.say("On Java " + Runtime.version() + ".");
-    compare(report, "Redis hit, 10,000 virtual threads", Work.HIT, load, contenders, Map.of());
-    compare(report, "Miss and fill, 10,000 virtual threads", Work.MISS, load, contenders, Map.of());
+    compare(
+        report,
+        "Redis hit, 10,000 virtual threads",
+        Work.HIT,
+        Route.LOOPBACK,
+        load,
+        contenders,
+        Map.of());
+    compare(
+        report,
+        "Miss and fill, 10,000 virtual threads",
+        Work.MISS,
+        Route.LOOPBACK,
+        load,
+        contenders,
+        Map.of());
+  }
+
+  /** The targets are for loopback: on the delayed link, a call's round trips set its rate. */
+  private static void onBothLinks(
+      Plan plan,
+      Report report,
+      Work work,
+      List<Contender> contenders,
+      Map<Contender, Target> targets) {
+    Load load = Load.of(plan, work);
+    compare(report, work.title, work, Route.LOOPBACK, load, contenders, targets);
+    List<Contender> quick =
+        contenders.stream().filter(one -> !LOOPBACK_ONLY.contains(one)).toList();
+    compare(report, work.title, work, Route.DELAYED, load.warmed(), quick, Map.of());
   }
 
   private static void compare(
       Report report,
       String title,
       Work work,
+      Route route,
       Load load,
       List<Contender> contenders,
       Map<Contender, Target> targets) {
+    if (contenders.isEmpty()) {
+      return;
+    }
     Map<Contender, Entrant> entrants = new EnumMap<>(Contender.class);
-    contenders.forEach(contender -> entrants.put(contender, enter(contender, work, load)));
+    contenders.forEach(contender -> entrants.put(contender, enter(contender, work, route, load)));
     String warmth =
         Lane.race(
             entrants.values().stream().map(Entrant::lane).toList(),
@@ -134,18 +190,19 @@ public final class Throughput {
             load.rounds(),
             load.millis());
 
-    Report.Figures figures = report.figures(title, "calls/s");
+    Report.Figures figures = report.figures(route.title(title), "calls/s");
     report.say(warmth);
     Entrant base = entrants.get(LETTUCE);
     entrants.forEach(
         (contender, entrant) -> {
           String seen =
               work == Work.MISS || work == Work.HIT_THEN_MISS
-                  ? checkMisses(report, contender, entrant)
+                  ? checkMisses(report, contender, entrant, work == Work.MISS ? 0 : load.keys())
                   : checkHits(report, contender, entrant, work == Work.HIT ? 1 : BATCH);
           figures.row(
               contender.title(),
               entrant.lane().perSecond,
+              entrant.lane().latency.p99Millis(),
               base == null ? null : base.lane().perSecond,
               targets.get(contender),
               seen);
@@ -153,8 +210,9 @@ public final class Throughput {
         });
   }
 
-  private static Entrant enter(Contender contender, Work work, Load load) {
-    var fleet = new Fleet(contender, 1, work == Work.MISS ? 10_000 : NEAR_ENTRIES, Product::of);
+  private static Entrant enter(Contender contender, Work work, Route route, Load load) {
+    var fleet =
+        new Fleet(contender, route, 1, work == Work.MISS ? 10_000 : NEAR_ENTRIES, Product::of);
     if (work != Work.MISS) {
       fleet.fill(load.keys());
     }
@@ -169,8 +227,7 @@ public final class Throughput {
               };
           case GET_ALL -> n -> readBatch(fleet, n * BATCH % load.keys());
         };
-    return new Entrant(
-        fleet, new Lane(load.factory(), load.threads(), operation), RedisInfo.of(fleet.redis));
+    return new Entrant(fleet, new Lane(load.factory(), load.threads(), operation), fleet.info());
   }
 
   private static void readBatch(Fleet fleet, long first) {
@@ -187,7 +244,7 @@ public final class Throughput {
   private static String checkHits(
       Report report, Contender contender, Entrant entrant, int keysPerCall) {
     Fleet fleet = entrant.fleet();
-    RedisInfo after = RedisInfo.of(fleet.redis);
+    RedisInfo after = fleet.info();
     double reads = (double) entrant.lane().operations() * keysPerCall;
     report.check(
         fleet.loads() == 0, contender + " loaded " + fleet.loads() + " keys that were cached");
@@ -208,15 +265,16 @@ public final class Throughput {
     return percent + ", " + redisCost(entrant, after);
   }
 
-  private static String checkMisses(Report report, Contender contender, Entrant entrant) {
+  private static String checkMisses(
+      Report report, Contender contender, Entrant entrant, long firstKey) {
     Fleet fleet = entrant.fleet();
-    String cost = redisCost(entrant, RedisInfo.of(fleet.redis));
+    String cost = redisCost(entrant, fleet.info());
     long misses = entrant.lane().operations();
     long loads = fleet.loads();
     report.check(
         loads == misses, contender + " made " + loads + " loads for " + misses + " misses");
     Client<Long, Product> newcomer = fleet.join();
-    Driver.each(8, 500, i -> newcomer.get(i * misses / 500));
+    Driver.each(8, 500, i -> newcomer.get(firstKey + i * misses / 500));
     report.check(
         fleet.loads() == loads,
         contender + " had not stored " + (fleet.loads() - loads) + " of 500 sampled keys in Redis");
@@ -228,10 +286,7 @@ public final class Throughput {
     RedisInfo before = entrant.before();
     return "%s commands and %s us of Redis's CPU a call"
         .formatted(
-            Sample.text(
-                (after.number("total_commands_processed")
-                        - before.number("total_commands_processed"))
-                    / calls),
+            Sample.text((after.commands() - before.commands()) / calls),
             Sample.text((after.cpuMicros() - before.cpuMicros()) / calls));
   }
 }

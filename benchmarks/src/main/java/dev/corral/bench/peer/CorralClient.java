@@ -11,11 +11,13 @@ import dev.corral.Tiers;
 import dev.corral.engine.Corral;
 import dev.corral.metrics.CorralMetrics;
 import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
+import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.stream.LongStream;
+import org.awaitility.Awaitility;
 
 /** Corral with its defaults and its meters bound. */
 public final class CorralClient<K, V> implements Client<K, V> {
@@ -49,6 +51,9 @@ public final class CorralClient<K, V> implements Client<K, V> {
       var products = probe.cache(CacheSpec.of(Setup.CACHE, Long.class, Product.class));
       List<Long> keys = LongStream.range(10_000, 10_020).boxed().toList();
       keys.forEach(key -> products.get(key, id -> Product.of(id, 0, valueBytes)));
+      Awaitility.await("the near tier has the fills")
+          .pollInterval(Duration.ofMillis(2))
+          .until(() -> products.stats().nearEntries() == keys.size());
       CacheStats stats = products.stats();
       products.evictAll(keys);
       return stats.nearBytes() / stats.nearEntries();

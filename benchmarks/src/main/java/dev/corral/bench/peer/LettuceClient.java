@@ -1,9 +1,12 @@
 package dev.corral.bench.peer;
 
+import io.lettuce.core.AbstractRedisClient;
 import io.lettuce.core.KeyValue;
 import io.lettuce.core.RedisClient;
 import io.lettuce.core.SetArgs;
 import io.lettuce.core.api.sync.RedisCommands;
+import io.lettuce.core.cluster.RedisClusterClient;
+import io.lettuce.core.cluster.api.sync.RedisClusterCommands;
 import io.lettuce.core.codec.ByteArrayCodec;
 import io.lettuce.core.codec.RedisCodec;
 import io.lettuce.core.codec.StringCodec;
@@ -16,17 +19,30 @@ import tools.jackson.databind.ObjectReader;
 import tools.jackson.databind.ObjectWriter;
 import tools.jackson.databind.json.JsonMapper;
 
-/** The floor: one shared connection, {@code GET}, {@code SET} and Jackson, with no protection. */
+/**
+ * The floor: one shared connection to each primary, {@code GET}, {@code SET} and Jackson, with no
+ * protection.
+ */
 final class LettuceClient<K, V> implements Client<K, V> {
-  private final RedisClient client;
-  private final RedisCommands<String, byte[]> redis;
+  private final AbstractRedisClient client;
+  private final RedisClusterCommands<String, byte[]> redis;
   private final ObjectReader reader;
   private final ObjectWriter writer;
   private final Function<K, V> loader;
 
   LettuceClient(Setup<K, V> setup) {
-    client = RedisClient.create(setup.url());
-    redis = client.connect(RedisCodec.of(StringCodec.UTF8, ByteArrayCodec.INSTANCE)).sync();
+    RedisCodec<String, byte[]> codec = RedisCodec.of(StringCodec.UTF8, ByteArrayCodec.INSTANCE);
+    RedisClient plain = RedisClient.create(setup.url());
+    RedisCommands<String, byte[]> server = plain.connect(codec).sync();
+    if (server.info("cluster").contains("cluster_enabled:1")) {
+      plain.shutdown();
+      RedisClusterClient cluster = RedisClusterClient.create(setup.url());
+      client = cluster;
+      redis = cluster.connect(codec).sync();
+    } else {
+      client = plain;
+      redis = server;
+    }
     reader = JsonMapper.shared().readerFor(setup.valueType());
     writer = JsonMapper.shared().writerFor(setup.valueType());
     loader = setup.loader();

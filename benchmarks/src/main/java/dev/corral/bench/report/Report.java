@@ -68,6 +68,8 @@ public final class Report {
     private final String unit;
     private final List<Consumer<Table>> rows = new ArrayList<>();
 
+    private boolean timed;
+
     private Figures(String title, String unit) {
       this.title = title;
       this.unit = unit;
@@ -77,6 +79,28 @@ public final class Report {
     public void row(
         String name,
         Sample sample,
+        @Nullable Sample baseline,
+        @Nullable Target target,
+        String note) {
+      add(name, sample, List.of(), baseline, target, note);
+    }
+
+    /** Adds a row with its calls' 99th percentile. All of a table's rows have one, or none. */
+    public void row(
+        String name,
+        Sample sample,
+        double p99Millis,
+        @Nullable Sample baseline,
+        @Nullable Target target,
+        String note) {
+      timed = true;
+      add(name, sample, List.of(Sample.text(p99Millis)), baseline, target, note);
+    }
+
+    private void add(
+        String name,
+        Sample sample,
+        List<String> p99,
         @Nullable Sample baseline,
         @Nullable Target target,
         String note) {
@@ -91,18 +115,29 @@ public final class Report {
       rows.add(
           table ->
               table.row(
-                  name,
-                  Sample.text(sample.median()),
-                  sample.spread(),
-                  baseline == null ? "" : String.format(Locale.ROOT, "%.2f", value),
-                  target == null ? "" : target.text(),
-                  ratio == null ? "" : verdict(ratio.isMet()),
-                  note));
+                  cells(
+                      List.of(name, Sample.text(sample.median()), sample.spread()),
+                      p99,
+                      baseline == null ? "" : String.format(Locale.ROOT, "%.2f", value),
+                      target == null ? "" : target.text(),
+                      ratio == null ? "" : verdict(ratio.isMet()),
+                      note)));
+    }
+
+    private static String[] cells(List<String> first, List<String> p99, String... rest) {
+      return Stream.of(first, p99, List.of(rest)).flatMap(List::stream).toArray(String[]::new);
     }
 
     private String markdown() {
       var table =
-          new Table(title, "Median, " + unit, "Range (runs)", "Ratio", "Target", "Result", "Seen");
+          new Table(
+              cells(
+                  List.of(title, "Median, " + unit, "Range (runs)"),
+                  timed ? List.of("p99, ms") : List.of(),
+                  "Ratio",
+                  "Target",
+                  "Result",
+                  "Seen"));
       rows.forEach(row -> row.accept(table));
       return table.toString();
     }

@@ -18,7 +18,7 @@ class ContendersTest {
       names = {"CAFFEINE", "CORRAL_NEAR"})
   void nodesShareValuesAndHearOfEvictions(Contender contender) {
     var source = new Source(1);
-    try (var fleet = new Fleet(contender, 2, 100, source::load)) {
+    try (var fleet = new Fleet(contender, Route.LOOPBACK, 2, 100, source::load)) {
       assertThat(fleet.read(0, 0)).isEqualTo(Product.of(0));
       assertThat(fleet.read(1, 0)).isEqualTo(Product.of(0));
       assertThat(fleet.loads()).isEqualTo(1);
