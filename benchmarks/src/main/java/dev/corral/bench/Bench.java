@@ -27,8 +27,10 @@ import tools.jackson.databind.json.JsonMapper;
 /** The command. Each benchmark gets a fresh JVM, so that none inherits another's compiled code. */
 @Command(
     name = "scripts/bench",
-    description =
-        "Measures Corral beside its peers and prints Markdown. Exits with 1 if a benchmark broke or failed a check; a missed target is no failure.",
+    description = {
+      "Measures Corral beside its peers and prints Markdown. Exits with 1 if a benchmark broke or failed a check; a missed target is no failure.",
+      "redis-hit, miss, get-all, stampede and replay run on loopback and with Redis 1 ms away. round-trips and invalidation measure Corral alone."
+    },
     sortOptions = false)
 public final class Bench implements Callable<Integer> {
   @Parameters(paramLabel = "NAME", description = "Default: all of ${COMPLETION-CANDIDATES}.")

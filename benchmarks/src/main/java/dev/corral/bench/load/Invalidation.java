@@ -1,12 +1,11 @@
 package dev.corral.bench.load;
 
-import static java.util.Objects.requireNonNull;
-
-import dev.corral.Cache;
+import dev.corral.AsyncCache;
 import dev.corral.CacheManager;
 import dev.corral.CacheSpec;
-import dev.corral.CacheStats.Count;
 import dev.corral.bench.Plan;
+import dev.corral.bench.load.FanOut.Offer;
+import dev.corral.bench.load.FanOut.Result;
 import dev.corral.bench.peer.Contender;
 import dev.corral.bench.peer.CorralClient;
 import dev.corral.bench.peer.Product;
@@ -14,213 +13,170 @@ import dev.corral.bench.report.Report;
 import dev.corral.bench.report.Sample;
 import dev.corral.bench.report.Table;
 import dev.corral.testing.RedisServer;
-import java.time.Duration;
+import java.io.IOException;
 import java.util.ArrayList;
-import java.util.Arrays;
-import java.util.EnumMap;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
-import java.util.concurrent.TimeUnit;
-import java.util.concurrent.locks.LockSupport;
-import java.util.stream.IntStream;
-import java.util.stream.LongStream;
-import org.awaitility.Awaitility;
+import java.util.Locale;
 
-/** What evictions and heartbeats cost Redis on 2 to 32 nodes, and what that implies for 1,000. */
-public final class Invalidation {
-  private static final int FEWEST = 2;
-  private static final int MOST = 32;
-  private static final int PROJECTED = 1_000;
-  private static final int BATCH = 100;
-  private static final double LINK_BYTES_PER_SECOND = 10e9 / 8;
+/** Whether one Redis can tell 1,000 nodes of 5,000 evictions a second, and at what price. */
+public final class Invalidation implements AutoCloseable {
+  private static final int MEASURED = 256;
+  private static final int FLEET = 1_000;
+  private static final int WANTED = 5_000;
+  private static final int PUBLISHERS = 4;
 
-  private enum Way {
-    SINGLE("`evict`, 1 thread"),
-    CONCURRENT("`evict`, 32 threads"),
-    BULK("`evictAll` of 100");
+  /** Above this many keys a message, the publishers no longer stand for a large fleet. */
+  private static final double MOST_MERGED = 1.05;
 
-    private final String title;
-
-    Way(String title) {
-      this.title = title;
-    }
-  }
-
-  private record Cost(double messages, double bytesIn, double bytesOut, double cpuMicros) {
-    Cost times(double factor) {
-      return new Cost(messages * factor, bytesIn * factor, bytesOut * factor, cpuMicros * factor);
-    }
-
-    Cost minus(Cost other) {
-      return new Cost(
-          messages - other.messages,
-          bytesIn - other.bytesIn,
-          bytesOut - other.bytesOut,
-          cpuMicros - other.cpuMicros);
-    }
-
-    String[] cells(String first, String second) {
-      return new String[] {
-        first,
-        second,
-        Sample.text(messages),
-        Sample.text(bytesIn),
-        Sample.text(bytesOut),
-        Sample.text(cpuMicros)
-      };
-    }
-  }
-
-  private record Spent(Cost cost, double seconds) {}
+  private static final Offer SATURATING = single("Single, saturated", Integer.MAX_VALUE);
+  private static final Offer STEADY = single("Single, 5,000 a second", WANTED);
+  private static final Offer MERGED = new Offer("Merged, saturated", Integer.MAX_VALUE, 1, true);
 
   private final RedisServer redis = RedisServer.start();
   private final List<CacheManager> managers = new ArrayList<>();
-  private final List<Cache<Long, Product>> nodes = new ArrayList<>();
-  private long nextKey = 1_000_000;
+  private final Table trials =
+      new Table(
+          "Subscribers",
+          "Evictions",
+          "Keys/s",
+          "Keys a message",
+          "Redis's CPU",
+          "us a delivery",
+          "Bytes a delivery",
+          "Gbit/s",
+          "Delivery, median and p99, ms",
+          "`PING`, median and p99, ms");
+  private final Report report;
+  private final int millis;
 
-  private Invalidation() {}
+  private Invalidation(Report report, int millis) {
+    this.report = report;
+    this.millis = millis;
+  }
 
-  public static void run(Plan plan, Report report) {
+  public static void run(Plan plan, Report report) throws IOException, InterruptedException {
     if (plan.among(Contender.CORRAL).isEmpty()) {
       report.say("Not run: it measures Corral alone.");
       return;
     }
-    var fleet = new Invalidation();
-    try {
-      fleet.survey(plan, report);
-    } finally {
-      fleet.managers.forEach(CacheManager::close);
-      fleet.redis.close();
+    try (var fleet = new Invalidation(report, plan.pick(6_000, 1_500))) {
+      fleet.survey();
     }
   }
 
-  private void survey(Plan plan, Report report) {
-    var idleTable =
-        new Table(
-            "Nodes",
-            "Each second",
-            "Messages published",
-            "Bytes into Redis",
-            "Bytes out",
-            "Redis's CPU, us");
-    var evictTable =
-        new Table(
-            "Nodes",
-            "Each key, by",
-            "Messages published",
-            "Bytes into Redis",
-            "Bytes out",
-            "Redis's CPU, us");
-    Map<Integer, Cost> idle = new HashMap<>();
-    Map<Way, Map<Integer, Cost>> perKey = new EnumMap<>(Way.class);
-    growTo(FEWEST);
-    Arrays.stream(Way.values()).forEach(way -> evict(way, plan.pick(5_000, 500)));
-    for (int size = FEWEST; size <= MOST; size *= plan.pick(2, 16)) {
-      growTo(size);
-      Spent rest = spent(() -> LockSupport.parkNanos(TimeUnit.SECONDS.toNanos(2)));
-      Cost perSecond = rest.cost().times(1 / rest.seconds());
-      idle.put(size, perSecond);
-      idleTable.row(perSecond.cells(String.valueOf(size), "idle"));
-      for (Way way : Way.values()) {
-        int keys = plan.pick(1_000, 200) * (way == Way.SINGLE ? 1 : way == Way.CONCURRENT ? 3 : 20);
-        Spent spent = spent(() -> evict(way, keys));
-        Cost cost = spent.cost().minus(perSecond.times(spent.seconds())).times(1.0 / keys);
-        perKey.computeIfAbsent(way, first -> new HashMap<>()).put(size, cost);
-        evictTable.row(cost.cells(String.valueOf(size), way.title));
-      }
-    }
-    report.say(idleTable);
-    report.say(evictTable);
-    report.say(
-        "Redis sends an eviction's message to every node. The idle cost is taken off each key's.");
-    project(report, idle, perKey);
+  private static Offer single(String title, int keysPerSecond) {
+    return new Offer(title, keysPerSecond, 1, false);
   }
 
-  private static void project(
-      Report report, Map<Integer, Cost> idle, Map<Way, Map<Integer, Cost>> perKey) {
-    Cost resting = projected(idle);
-    report.say(
-        "Projected, not measured: the line through 2 and 32 nodes, at 1,000. Idle, they take %s%% of a core of Redis and %s bytes a second out."
-            .formatted(Sample.text(resting.cpuMicros() / 1e4), Sample.text(resting.bytesOut())));
+  private void survey() throws IOException, InterruptedException {
+    double heartbeats = heartbeatCores();
+    resize(PUBLISHERS);
+    for (Offer warmUp : List.of(STEADY, MERGED, SATURATING)) {
+      FanOut.run(redis, nodes(), 2 * PUBLISHERS, warmUp, millis);
+    }
+    report.say(trials);
+    report.say("A delivery is one key told to one subscriber.");
+    Result single = trial(MEASURED, SATURATING);
+    Result merged = trial(MEASURED, MERGED);
+    trial(MEASURED, STEADY);
+    Result saturated = trial(FLEET, SATURATING);
+    trial(FLEET, MERGED);
+    trial(FLEET, STEADY);
+    // The subscribers send no heartbeats, so further evictions take that share of the core.
+    int burdened = WANTED + (int) (1e6 * heartbeats / (saturated.microsPerDelivery() * FLEET));
+    Result steady =
+        trial(
+            FLEET,
+            single("Single, " + Sample.text(burdened) + " a second, for the heartbeats", burdened));
+    trial(FLEET, single("Single, 1,000 a second", 1_000));
+    trial(FLEET, single("Single, 100 a second", 100));
+    trial(FLEET / 2, single("Single, 2,500 a second", WANTED / 2));
+    trial(FLEET, new Offer("`evictAll` of 10, 5,000 keys a second", WANTED, 10, false));
+
     var table =
         new Table(
-            "Each key, by",
-            "Redis's CPU, us",
-            "Bytes out",
-            "Keys/s that fill one core",
-            "Keys/s that fill 10 Gbit/s");
-    perKey.forEach(
-        (way, costs) -> {
-          Cost cost = projected(costs);
-          table.row(
-              way.title,
-              Sample.text(cost.cpuMicros()),
-              Sample.text(cost.bytesOut()),
-              cost.cpuMicros() > 0
-                  ? Sample.text(Math.max(0, 1e6 - resting.cpuMicros()) / cost.cpuMicros())
-                  : "lost in noise",
-              Sample.text(LINK_BYTES_PER_SECOND / cost.bytesOut()));
-        });
+            "1,000 nodes with their heartbeats",
+            "Keys/s that fill Redis's core",
+            "Gbit/s at 5,000 a second");
+    project(table, "Single, projected from 256 subscribers", single, heartbeats);
+    project(table, "Single, from 1,000 subscribers", saturated, heartbeats);
+    project(table, "Merged, projected from 256 subscribers", merged, heartbeats);
     report.say(table);
+    report.judge(
+        "1,000 nodes take 5,000 single evictions a second",
+        capacity(saturated, heartbeats) >= WANTED && steady.keysPerSecond() >= 0.97 * burdened);
   }
 
-  private static Cost projected(Map<Integer, Cost> bySize) {
-    Cost low = requireNonNull(bySize.get(FEWEST));
-    Cost high = requireNonNull(bySize.get(MOST));
-    return low.minus(low.minus(high).times((double) (PROJECTED - FEWEST) / (MOST - FEWEST)));
+  /** The share of a core that the whole fleet's heartbeats take, from some real nodes at rest. */
+  private double heartbeatCores() throws InterruptedException {
+    double empty = idleCores();
+    resize(MEASURED);
+    double cores = (idleCores() - empty) * FLEET / MEASURED;
+    report.say(
+        "By those of %s idle nodes, the heartbeats of 1,000 take %s%% of Redis's core."
+            .formatted(MEASURED, Sample.text(100 * cores)));
+    return cores;
   }
 
-  private void growTo(int size) {
-    while (nodes.size() < size) {
-      CacheManager manager = CorralClient.metered(CorralClient.builder(redis.url()).build());
-      managers.add(manager);
-      nodes.add(manager.cache(CacheSpec.of("products", Long.class, Product.class)));
-    }
-  }
-
-  /** Evicts on the first node, and returns when every other has heard of every key. */
-  private void evict(Way way, int keys) {
-    Cache<Long, Product> sender = nodes.get(0);
-    List<Cache<Long, Product>> others = nodes.subList(1, nodes.size());
-    long[] before = others.stream().mapToLong(Invalidation::heard).toArray();
-    long first = nextKey;
-    nextKey += keys;
-    if (way == Way.BULK) {
-      Driver.each(
-          1,
-          keys / BATCH,
-          n ->
-              sender.evictAll(
-                  LongStream.range(0, BATCH).mapToObj(i -> first + n * BATCH + i).toList()));
-    } else {
-      Driver.each(way == Way.SINGLE ? 1 : Driver.THREADS, keys, n -> sender.evict(first + n));
-    }
-    Awaitility.await("every node hears of every eviction")
-        .pollInterval(Duration.ofMillis(5))
-        .until(
-            () ->
-                IntStream.range(0, before.length)
-                    .allMatch(i -> heard(others.get(i)) >= before[i] + keys));
-  }
-
-  private static long heard(Cache<Long, Product> node) {
-    return node.stats().count(Count.INVALIDATIONS_HEARD);
-  }
-
-  private Spent spent(Runnable work) {
+  private double idleCores() throws InterruptedException {
     RedisInfo before = RedisInfo.of(redis);
-    long start = System.nanoTime();
-    work.run();
-    RedisInfo after = RedisInfo.of(redis);
-    var cost =
-        new Cost(
-            after.publishes() - before.publishes(),
-            after.number("total_net_input_bytes") - before.number("total_net_input_bytes"),
-            after.number("total_net_output_bytes")
-                - before.number("total_net_output_bytes")
-                - before.length(),
-            after.cpuMicros() - before.cpuMicros());
-    return new Spent(cost, (System.nanoTime() - start) / 1e9);
+    Thread.sleep(millis);
+    return (RedisInfo.of(redis).cpuMicros() - before.cpuMicros()) / 1e3 / millis;
+  }
+
+  private Result trial(int subscribers, Offer offer) throws IOException, InterruptedException {
+    Result result = FanOut.run(redis, nodes(), subscribers, offer, millis);
+    double keysPerMessage = (double) result.keys() / result.messages();
+    String what = offer.title() + ", " + subscribers + " subscribers";
+    report.check(
+        offer.merged() || keysPerMessage <= MOST_MERGED * offer.keysPerCall(),
+        what + ": the nodes merged their calls");
+    trials.row(
+        Sample.text(subscribers),
+        offer.title(),
+        Sample.text(result.keysPerSecond()),
+        Sample.text(keysPerMessage),
+        Math.round(100 * result.cores()) + "%",
+        String.format(Locale.ROOT, "%.3f", result.microsPerDelivery()),
+        Sample.text(result.bytesPerDelivery()),
+        Sample.text(8e-9 * result.bytesOut() / result.seconds()),
+        text(result.delivery()),
+        text(result.ping()));
+    return result;
+  }
+
+  private static void project(Table table, String title, Result result, double heartbeats) {
+    table.row(
+        title,
+        Sample.text(capacity(result, heartbeats)),
+        Sample.text(8e-9 * result.bytesPerDelivery() * FLEET * WANTED));
+  }
+
+  private static double capacity(Result saturated, double heartbeats) {
+    return 1e6 * (1 - heartbeats) / (saturated.microsPerDelivery() * FLEET);
+  }
+
+  private static String text(Latency latency) {
+    return Sample.text(latency.medianMillis()) + ", " + Sample.text(latency.p99Millis());
+  }
+
+  private List<AsyncCache<Long, Product>> nodes() {
+    var spec = CacheSpec.of("products", Long.class, Product.class);
+    return managers.stream().map(manager -> manager.cache(spec).async()).toList();
+  }
+
+  private void resize(int size) {
+    while (managers.size() < size) {
+      managers.add(CorralClient.metered(CorralClient.builder(redis.url()).build()));
+    }
+    while (managers.size() > size) {
+      managers.remove(size).close();
+    }
+  }
+
+  @Override
+  public void close() {
+    resize(0);
+    redis.close();
   }
 }

@@ -41,20 +41,11 @@ public final class RedisInfo {
     return number("total_commands_processed");
   }
 
-  double publishes() {
-    return replies.stream()
-        .flatMap(String::lines)
-        .filter(l -> l.startsWith("cmdstat_publish:"))
-        .mapToDouble(l -> Double.parseDouble(l.split("[=,]", -1)[1]))
-        .sum();
+  double bytesOut() {
+    return number("total_net_output_bytes");
   }
 
   double cpuMicros() {
     return 1e6 * (number("used_cpu_sys") + number("used_cpu_user"));
-  }
-
-  /** The size of this reply, which the next one counts as output. */
-  int length() {
-    return replies.stream().mapToInt(String::length).sum();
   }
 }

@@ -19,6 +19,14 @@ class ReportTest {
   }
 
   @Test
+  void putsLatencyBesideTheRate() {
+    report.figures("Hit", "calls/s").row("a", Sample.of(30), 1.5, Sample.of(10), null, "");
+
+    assertThat(report.markdown())
+        .contains("| Range (runs) | p99, ms | Ratio |", "| a | 30 | one run | 1.50 | 3.00 |");
+  }
+
+  @Test
   void aFailedCheckWithdrawsVerdictsAndBars() {
     report.figures("Hit", "ns").row("a", Sample.of(1), Sample.of(2), Target.atMost(1), "");
     report.check(false, "the reads were misses");
