@@ -16,7 +16,6 @@ import org.slf4j.LoggerFactory;
 import org.springframework.cache.Cache;
 import org.springframework.cache.interceptor.CacheOperation;
 import org.springframework.cache.interceptor.CacheOperationInvocationContext;
-import org.springframework.context.expression.MethodBasedEvaluationContext;
 import org.springframework.core.DefaultParameterNameDiscoverer;
 import org.springframework.core.ParameterNameDiscoverer;
 import org.springframework.expression.EvaluationContext;
@@ -28,7 +27,6 @@ import org.springframework.expression.spel.ast.PropertyOrFieldReference;
 import org.springframework.expression.spel.ast.VariableReference;
 import org.springframework.expression.spel.standard.SpelExpression;
 import org.springframework.expression.spel.standard.SpelExpressionParser;
-import org.springframework.expression.spel.support.StandardEvaluationContext;
 import org.springframework.util.ObjectUtils;
 
 /** An expression in an annotation, with the variables and root object that Spring documents. */
@@ -58,11 +56,14 @@ public final class CacheExpression {
 
   private final SpelExpression expression;
   private final CachedMethod method;
-  private final StandardEvaluationContext shared;
+  private final EvaluationContext shared;
   private final String extraName;
+  private final Map<String, Integer> parameters;
 
   /** The parameter that the whole expression stands for, as most keys do, or -1. */
   private final int parameter;
+
+  private final @Nullable PropertyPath path;
 
   /**
    * Parses and checks an expression.
@@ -74,7 +75,7 @@ public final class CacheExpression {
   CacheExpression(
       String text,
       CachedMethod method,
-      StandardEvaluationContext shared,
+      EvaluationContext shared,
       String extraName,
       boolean identifies) {
     this.method = method;
@@ -97,7 +98,7 @@ public final class CacheExpression {
           "\"%s\" is read as an expression. Write \"'%s'\" for the text, or \"#%s\" for a parameter"
               .formatted(text, text, text));
     }
-    Map<String, Integer> parameters = parameters(method.specific());
+    this.parameters = parameters(method.specific());
     Set<String> unknown = new TreeSet<>();
     collectVariables(root, unknown);
     unknown.removeAll(parameters.keySet());
@@ -105,11 +106,16 @@ public final class CacheExpression {
     if (!unknown.isEmpty()) {
       report(text, "#" + String.join(", #", unknown), identifies);
     }
-    String whole = root instanceof VariableReference ? root.toStringAST().substring(1) : extraName;
-    this.parameter =
-        whole.equals(extraName) || method.specific().isVarArgs()
-            ? -1
-            : parameters.getOrDefault(whole, -1);
+    this.parameter = parameterOf(root);
+    this.path = PropertyPath.of(root, this::parameterOf);
+  }
+
+  /** The index of the argument that a node stands for, or -1. */
+  private int parameterOf(SpelNode node) {
+    String name = node instanceof VariableReference ? node.toStringAST().substring(1) : extraName;
+    return name.equals(extraName) || method.specific().isVarArgs()
+        ? -1
+        : parameters.getOrDefault(name, -1);
   }
 
   public int parameter() {
@@ -117,9 +123,11 @@ public final class CacheExpression {
   }
 
   public @Nullable Object value(Subject subject, @Nullable Object extra) {
-    return parameter >= 0
-        ? subject.getArgs()[parameter]
-        : expression.getValue(evaluation(subject, extra));
+    if (parameter >= 0) {
+      return subject.getArgs()[parameter];
+    }
+    Object value = path == null ? PropertyPath.BROKEN : path.follow(subject.getArgs(), shared);
+    return value != PropertyPath.BROKEN ? value : expression.getValue(evaluation(subject, extra));
   }
 
   public boolean holds(Subject subject, @Nullable Object extra) {
@@ -145,22 +153,28 @@ public final class CacheExpression {
   }
 
   private EvaluationContext evaluation(Subject subject, @Nullable Object extra) {
-    StandardEvaluationContext evaluation =
-        new MethodBasedEvaluationContext(
-            new Root(subject, method.targetClass()), method.specific(), subject.getArgs(), NAMES) {
-          @Override
-          public @Nullable Object lookupVariable(String name) {
-            if (!name.equals(extraName)) {
-              return super.lookupVariable(name);
-            }
-            if (extra == NOT_YET) {
-              throw new ResultNeeded();
-            }
-            return extra;
-          }
-        };
-    shared.applyDelegatesTo(evaluation);
-    return evaluation;
+    return new CallEvaluationContext(shared, new Root(subject, method.targetClass())) {
+      @Override
+      @Nullable Object given(String name) {
+        if (!name.equals(extraName)) {
+          Integer index = parameters.get(name);
+          return index == null ? null : argument(subject.getArgs(), index);
+        }
+        if (extra == NOT_YET) {
+          throw new ResultNeeded();
+        }
+        return extra;
+      }
+    };
+  }
+
+  /** As in Spring, spread varargs are null if there is none, itself if one, and else an array. */
+  private @Nullable Object argument(Object[] args, int index) {
+    int last = method.specific().getParameterCount() - 1;
+    if (index == last && args.length > last + 1) {
+      return Arrays.copyOfRange(args, last, args.length);
+    }
+    return index < args.length ? args[index] : null;
   }
 
   private void report(String text, String unknown, boolean identifies) {

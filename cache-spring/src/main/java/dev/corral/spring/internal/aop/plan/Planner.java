@@ -32,6 +32,7 @@ import org.springframework.cache.interceptor.SimpleKeyGenerator;
 import org.springframework.cache.support.CompositeCacheManager;
 import org.springframework.context.expression.BeanFactoryResolver;
 import org.springframework.expression.spel.support.StandardEvaluationContext;
+import org.springframework.expression.spel.support.StandardTypeLocator;
 import org.springframework.util.ClassUtils;
 import org.springframework.util.StringUtils;
 import org.springframework.util.StringValueResolver;
@@ -60,6 +61,8 @@ public final class Planner {
     spring.afterSingletonsInstantiated();
     this.defaultResolver = Objects.requireNonNull(spring.getCacheResolver());
     expressions.setBeanResolver(new BeanFactoryResolver(beans));
+    // By default it would take the class loader of whichever thread first meets a type's name.
+    expressions.setTypeLocator(new StandardTypeLocator(beans.getBeanClassLoader()));
   }
 
   /** Whether a {@code CachingConfigurer} sends annotations to a manager that is not Corral's. */
