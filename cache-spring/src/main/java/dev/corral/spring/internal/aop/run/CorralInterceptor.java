@@ -19,7 +19,6 @@ import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
 import org.springframework.cache.interceptor.BeanFactoryCacheOperationSourceAdvisor;
 import org.springframework.cache.interceptor.CacheInterceptor;
 import org.springframework.cache.interceptor.CacheOperationSource;
-import org.springframework.util.ObjectUtils;
 
 /**
  * Takes the place of Spring's interceptor, and so its position among security, transaction and
@@ -34,8 +33,8 @@ public final class CorralInterceptor implements MethodInterceptor {
   private final CacheInterceptor spring;
   private final CacheOperationSource source;
 
-  /** Nearly every method has one target class, which a short array finds without allocating. */
-  private final Map<Method, Advised[]> methods = new ConcurrentHashMap<>();
+  /** Nearly every method has one target class, so a short chain spares a compound key. */
+  private final Map<Method, Advised> methods = new ConcurrentHashMap<>();
 
   private volatile @Nullable Planner planner;
 
@@ -43,6 +42,7 @@ public final class CorralInterceptor implements MethodInterceptor {
    * A method's plan, and what its calls share.
    *
    * @param targetClass that of the object behind the proxy, which may be another proxy
+   * @param next the same method on another class
    */
   private record Advised(
       Class<?> targetClass,
@@ -50,7 +50,8 @@ public final class CorralInterceptor implements MethodInterceptor {
       @Nullable DirectHit direct,
       ReturnAdapter adapter,
       Refreshes refreshes,
-      LogLimit warnings) {}
+      LogLimit warnings,
+      @Nullable Advised next) {}
 
   private CorralInterceptor(CacheInterceptor spring, CacheOperationSource source) {
     this.spring = spring;
@@ -82,13 +83,17 @@ public final class CorralInterceptor implements MethodInterceptor {
   @Override
   public @Nullable Object invoke(MethodInvocation joinPoint) throws Throwable {
     Object target = joinPoint.getThis();
-    Planner started = planner;
-    if (started == null
-        || target == null
-        || !(joinPoint instanceof ProxyMethodInvocation proxied)) {
+    if (target == null || !(joinPoint instanceof ProxyMethodInvocation proxied)) {
       return spring.invoke(joinPoint);
     }
-    Advised method = find(started, joinPoint.getMethod(), target);
+    Advised method = find(methods.get(joinPoint.getMethod()), target);
+    if (method == null) {
+      Planner started = planner;
+      if (started == null) {
+        return spring.invoke(joinPoint);
+      }
+      method = add(started, joinPoint.getMethod(), target);
+    }
     DirectHit direct = method.direct();
     if (direct != null && !method.refreshes().any()) {
       Object hit = direct.answer(joinPoint.getArguments());
@@ -111,33 +116,35 @@ public final class CorralInterceptor implements MethodInterceptor {
     return invocation.isUncached() ? joinPoint.proceed() : method.adapter().answer(invocation);
   }
 
-  private Advised find(Planner started, Method method, Object target) {
-    Advised[] known = methods.get(method);
-    if (known != null) {
-      for (Advised each : known) {
-        if (each.targetClass() == target.getClass()) {
-          return each;
-        }
-      }
+  private static @Nullable Advised find(@Nullable Advised first, Object target) {
+    Advised each = first;
+    while (each != null && each.targetClass() != target.getClass()) {
+      each = each.next();
     }
-    return add(started, method, target);
+    return each;
   }
 
   private Advised add(Planner started, Method method, Object target) {
     // The target may itself be a proxy, as a Spring Data repository is.
     MethodPlan plan = started.plan(method, AopProxyUtils.ultimateTargetClass(target));
     ReturnAdapter adapter = ReturnAdapter.of(plan);
-    Advised added =
-        new Advised(
-            target.getClass(),
-            plan,
-            DirectHit.of(plan),
-            adapter,
-            new Refreshes(plan, adapter::await),
-            new LogLimit());
+    DirectHit direct = DirectHit.of(plan);
+    Refreshes refreshes = new Refreshes(plan, adapter::await);
     // If two threads race here, both go on with the first one's.
-    methods.merge(
-        method, new Advised[] {added}, (old, one) -> ObjectUtils.addObjectToArray(old, added));
-    return find(started, method, target);
+    Advised first =
+        methods.compute(
+            method,
+            (same, known) ->
+                find(known, target) != null
+                    ? known
+                    : new Advised(
+                        target.getClass(),
+                        plan,
+                        direct,
+                        adapter,
+                        refreshes,
+                        new LogLimit(),
+                        known));
+    return Objects.requireNonNull(find(first, target));
   }
 }
