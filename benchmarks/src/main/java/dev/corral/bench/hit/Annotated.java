@@ -15,10 +15,13 @@ import org.springframework.cache.annotation.EnableCaching;
 import org.springframework.cache.caffeine.CaffeineCacheManager;
 import org.springframework.context.annotation.AnnotationConfigApplicationContext;
 
-/** A Spring application with one {@code @Cacheable} method, on Corral or on Caffeine. */
+/** A Spring application with {@code @Cacheable} methods, on Corral or on Caffeine. */
 final class Annotated implements AutoCloseable {
   private final AnnotationConfigApplicationContext context =
       new AnnotationConfigApplicationContext();
+
+  /** An argument that holds the key. */
+  public record Item(Long id) {}
 
   static class Catalog {
     private final Function<Long, Product> loader;
@@ -29,6 +32,16 @@ final class Annotated implements AutoCloseable {
 
     @Cacheable("products")
     public Product find(Long id) {
+      return loader.apply(id);
+    }
+
+    @Cacheable(cacheNames = "products", key = "#item.id")
+    public Product findFor(Item item) {
+      return loader.apply(item.id());
+    }
+
+    @Cacheable("products")
+    public Product findIn(String region, Long id) {
       return loader.apply(id);
     }
   }

@@ -35,7 +35,9 @@ public class HitBenchmark {
     LONG_KEY,
     STRING_KEY,
     MUTABLE_BEAN,
-    ANNOTATION
+    ANNOTATION,
+    ANNOTATION_PROPERTY,
+    ANNOTATION_TWO_ARGUMENTS
   }
 
   /** A thread's place in the sequence of reads. */
@@ -72,10 +74,16 @@ public class HitBenchmark {
           open(String.class, Product.class, key -> Product.of(Long.parseLong(key.substring(4))));
       case MUTABLE_BEAN -> open(Long.class, ProductBean.class, ProductBean::of);
       case ANNOTATION -> {
-        var application = new Annotated(contender, redis, counted(Product::of));
-        Annotated.Catalog catalog = application.catalog();
-        node = application;
+        Annotated.Catalog catalog = openCatalog();
         read = key -> catalog.find((Long) key);
+      }
+      case ANNOTATION_PROPERTY -> {
+        Annotated.Catalog catalog = openCatalog();
+        read = key -> catalog.findFor((Annotated.Item) key);
+      }
+      case ANNOTATION_TWO_ARGUMENTS -> {
+        Annotated.Catalog catalog = openCatalog();
+        read = key -> catalog.findIn("north", (Long) key);
       }
     }
     Driver.each(16, keys, i -> requireNonNull(read.apply(key(i))));
@@ -98,7 +106,17 @@ public class HitBenchmark {
 
   private Object key(long index) {
     long id = 10_000 + index;
-    return work == Work.STRING_KEY ? "SKU-" + id : Long.valueOf(id);
+    return switch (work) {
+      case STRING_KEY -> "SKU-" + id;
+      case ANNOTATION_PROPERTY -> new Annotated.Item(id);
+      default -> Long.valueOf(id);
+    };
+  }
+
+  private Annotated.Catalog openCatalog() {
+    var application = new Annotated(contender, redis, counted(Product::of));
+    node = application;
+    return application.catalog();
   }
 
   private <K, V> void open(Class<K> keyType, Class<V> valueType, Function<K, V> loader) {

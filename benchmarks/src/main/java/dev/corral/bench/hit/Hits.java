@@ -113,15 +113,22 @@ public final class Hits {
 
   public static void annotation(Plan plan, Report report) throws RunnerException {
     var hits = new Hits(plan, report);
-    var costs =
-        hits.measure(new Scene(Work.ANNOTATION, 1), 28, Contender.CORRAL, Contender.CAFFEINE);
-    hits.show("Hit through @Cacheable", costs, Contender.CAFFEINE, 0.2);
+    var costs = hits.besideSpring("Hit through @Cacheable", Work.ANNOTATION, 0.2);
     Optional.ofNullable(costs.get(Contender.CORRAL))
         .ifPresent(
             cost ->
                 report.judge(
                     "a hit allocates under 64 bytes, Spring's proxy included",
                     cost.bytes().median() < 64));
+    hits.besideSpring("Hit through @Cacheable, key #item.id", Work.ANNOTATION_PROPERTY, 1);
+    hits.besideSpring("Hit through @Cacheable, two arguments", Work.ANNOTATION_TWO_ARGUMENTS, 1);
+  }
+
+  private Map<Contender, Cost> besideSpring(String title, Work work, double atMost)
+      throws RunnerException {
+    var costs = measure(new Scene(work, 1), 28, Contender.CORRAL, Contender.CAFFEINE);
+    show(title, costs, Contender.CAFFEINE, atMost);
+    return costs;
   }
 
   private Map<Contender, Cost> measure(Scene scene, int warmUps, Contender... contenders)
