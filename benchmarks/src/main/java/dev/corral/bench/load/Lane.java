@@ -5,14 +5,13 @@ import dev.corral.bench.report.Sample;
 import java.lang.management.CompilationMXBean;
 import java.lang.management.ManagementFactory;
 import java.util.Collection;
+import java.util.List;
 import java.util.concurrent.ThreadFactory;
 import java.util.function.LongConsumer;
 
 /** One operation whose rate is measured in turn with others'. */
 final class Lane {
-  private static final long LONGEST_WARM_UP = 40_000;
-
-  /** How many times the rounds asked for a warm-up may take, so that a quick run stays quick. */
+  /** A lane warms up for at most this many times the rounds asked for. */
   private static final int MOST_OVERRUN = 6;
 
   private static final CompilationMXBean JIT = ManagementFactory.getCompilationMXBean();
@@ -50,19 +49,25 @@ final class Lane {
         .formatted(JIT.getTotalCompilationTime() - compiled, rounds * millis * lanes.size());
   }
 
-  /** Runs that many rounds, and goes on until the JIT has nearly stopped. */
+  /**
+   * Warms each lane by itself, since the JIT drops queued work for code that has stopped running,
+   * and then all in turn.
+   */
   static void warmUp(Collection<Lane> lanes, int rounds, int millis) {
-    long roundMillis = (long) millis * lanes.size();
-    boolean compiling = true;
-    for (int round = 0;
-        round < rounds
-            || (compiling
-                && round < MOST_OVERRUN * rounds
-                && round * roundMillis < LONGEST_WARM_UP);
-        round++) {
+    for (Lane lane : lanes) {
+      untilCompiled(List.of(lane), rounds, MOST_OVERRUN * rounds, millis);
+    }
+    untilCompiled(lanes, 1, rounds, millis);
+  }
+
+  /** A long compilation is counted only when it ends, so one quiet round proves nothing. */
+  private static void untilCompiled(Collection<Lane> lanes, int least, int most, int millis) {
+    int quietRuns = 0;
+    for (int round = 0; round < most && (round < least || quietRuns < 2); round++) {
       long before = JIT.getTotalCompilationTime();
       Plan.inTurn(lanes, round).forEach(lane -> lane.run(millis));
-      compiling = JIT.getTotalCompilationTime() - before > roundMillis / 20;
+      boolean quiet = JIT.getTotalCompilationTime() - before <= millis * lanes.size() / 20;
+      quietRuns = quiet ? quietRuns + lanes.size() : 0;
     }
   }
 

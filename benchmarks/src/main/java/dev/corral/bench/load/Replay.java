@@ -73,7 +73,7 @@ public final class Replay {
             replay.nearEntries));
     List<Contender> contenders = plan.among(CORRAL, JETCACHE, SPRING, REDISSON, SPRING_LOCKING);
     contenders.forEach(
-        contender -> replay.play(contender, Route.LOOPBACK, plan.pick(2_500, 500), new Tally()));
+        contender -> replay.play(contender, Route.LOOPBACK, plan.pick(5_000, 500), new Tally()));
     replay.show(report, Route.LOOPBACK, replay.race(contenders, Route.LOOPBACK, plan.pick(3, 1)));
     List<Contender> quick =
         contenders.stream().filter(one -> !Throughput.LOOPBACK_ONLY.contains(one)).toList();

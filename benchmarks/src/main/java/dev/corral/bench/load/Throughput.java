@@ -67,7 +67,7 @@ public final class Throughput {
 
     /** For code that has just been warmed up on another route. */
     Load warmed() {
-      return new Load(factory, threads, keys, 1, rounds, millis);
+      return new Load(factory, threads, keys, 1, Math.min(3, rounds), millis);
     }
   }
 

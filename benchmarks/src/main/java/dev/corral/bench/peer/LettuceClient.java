@@ -4,7 +4,7 @@ import io.lettuce.core.AbstractRedisClient;
 import io.lettuce.core.KeyValue;
 import io.lettuce.core.RedisClient;
 import io.lettuce.core.SetArgs;
-import io.lettuce.core.api.sync.RedisCommands;
+import io.lettuce.core.api.StatefulConnection;
 import io.lettuce.core.cluster.RedisClusterClient;
 import io.lettuce.core.cluster.api.sync.RedisClusterCommands;
 import io.lettuce.core.codec.ByteArrayCodec;
@@ -25,6 +25,7 @@ import tools.jackson.databind.json.JsonMapper;
  */
 final class LettuceClient<K, V> implements Client<K, V> {
   private final AbstractRedisClient client;
+  private final StatefulConnection<String, byte[]> connection;
   private final RedisClusterCommands<String, byte[]> redis;
   private final ObjectReader reader;
   private final ObjectWriter writer;
@@ -33,15 +34,18 @@ final class LettuceClient<K, V> implements Client<K, V> {
   LettuceClient(Setup<K, V> setup) {
     RedisCodec<String, byte[]> codec = RedisCodec.of(StringCodec.UTF8, ByteArrayCodec.INSTANCE);
     RedisClient plain = RedisClient.create(setup.url());
-    RedisCommands<String, byte[]> server = plain.connect(codec).sync();
-    if (server.info("cluster").contains("cluster_enabled:1")) {
+    var server = plain.connect(codec);
+    if (server.sync().info("cluster").contains("cluster_enabled:1")) {
       plain.shutdown();
       RedisClusterClient cluster = RedisClusterClient.create(setup.url());
       client = cluster;
-      redis = cluster.connect(codec).sync();
+      var nodes = cluster.connect(codec);
+      connection = nodes;
+      redis = nodes.sync();
     } else {
       client = plain;
-      redis = server;
+      connection = server;
+      redis = server.sync();
     }
     reader = JsonMapper.shared().readerFor(setup.valueType());
     writer = JsonMapper.shared().writerFor(setup.valueType());
@@ -86,6 +90,7 @@ final class LettuceClient<K, V> implements Client<K, V> {
 
   @Override
   public void close() {
+    connection.close();
     client.shutdown();
   }
 }
