@@ -7,6 +7,8 @@ import org.jspecify.annotations.Nullable;
 /**
  * A bean that keeps apart the entries of tenants, or of any other scope. The scope is part of each
  * key, and a {@code clear} within one spares the others.
+ *
+ * <p>Without this bean, each of Hibernate's tenants has its own entries, and writes reach them all.
  */
 @FunctionalInterface
 public interface CacheScope {

@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.corral.Cache;
 import dev.corral.CacheManager;
 import dev.corral.CacheSpec;
+import dev.corral.spring.CacheScope;
 import dev.corral.spring.internal.boot.CorralAutoConfiguration;
 import dev.corral.spring.mapping.Folder.Note;
 import dev.corral.spring.support.Log;
@@ -84,6 +85,8 @@ class MappingTests {
               "corral.redis.url=" + redis.url(), "corral.namespace=n", "corral.redis-timeout=5s")
           .applyTo(node);
       node.getBeanFactory().registerSingleton("database", database);
+      // Tenants share entries here, so that one can touch another's associations.
+      node.registerBean(CacheScope.class, () -> cache -> null);
       node.register(CorralAutoConfiguration.class);
       node.refresh();
       nodes.add(node);

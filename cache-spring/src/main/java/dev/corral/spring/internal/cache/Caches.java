@@ -1,5 +1,6 @@
 package dev.corral.spring.internal.cache;
 
+import dev.corral.CacheSpec;
 import dev.corral.engine.spi.CacheView;
 import dev.corral.engine.spi.Engine;
 import dev.corral.engine.spi.Futures;
@@ -9,6 +10,7 @@ import dev.corral.spring.internal.tx.TransactionBuffer;
 import dev.corral.spring.internal.tx.Transactions;
 import java.util.Collections;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.concurrent.CompletableFuture;
@@ -31,6 +33,10 @@ public final class Caches implements AutoCloseable {
 
   private final Set<String> names = ConcurrentHashMap.newKeySet();
   private final Map<String, KeyTwins> twins = new ConcurrentHashMap<>();
+
+  /** Empty for a cache that was made before any tenant was in sight. */
+  private final Map<String, Optional<KeyTags>> keyTags = new ConcurrentHashMap<>();
+
   private final Set<String> forcingNulls = ConcurrentHashMap.newKeySet();
 
   /** Takes over the engine. */
@@ -66,22 +72,44 @@ public final class Caches implements AutoCloseable {
     }
     CacheScope hook = origin.prepare(written);
     String name = policies.nameOf(written);
+    CacheSpec<Object, Object> spec = policies.fix(name);
+    boolean tenants = InferredScope.partingTenants(hook) != null;
+    Optional<KeyTags> tags =
+        keyTags.computeIfAbsent(
+            name,
+            n ->
+                tenants && !isInEngine(n)
+                    ? Optional.of(new KeyTags(engine, spec))
+                    : Optional.empty());
     // Outside the map's lock, since listeners hear of it. Equal specs give the same cache.
-    CacheView<Object, Object> view = engine.cache(policies.fix(name));
+    CacheView<Object, Object> view = engine.cache(tags.map(KeyTags::spec).orElse(spec));
     if (policies.forcesNulls(name)) {
       forcingNulls.add(name);
     }
     cache = byName.computeIfAbsent(name, n -> new SpringCache(this, view, hook));
     byName.put(written, cache);
     if (names.add(name)) {
-      log.info("Cache '{}': {}", name.replaceAll("\\p{Cntrl}", "?"), view.spec().describe());
+      log.info(
+          "Cache '{}': {}{}",
+          name.replaceAll("\\p{Cntrl}", "?"),
+          view.spec().describe(),
+          tenants ? ". Each of Hibernate's tenants has its own entries." : "");
     }
     return cache;
   }
 
+  /** An application that builds the engine may have made the cache, with a spec that is final. */
+  private boolean isInEngine(String name) {
+    return engine.monitor().caches().stream().anyMatch(cache -> cache.spec().name().equals(name));
+  }
+
+  @Nullable KeyTags keyTags(String name) {
+    return keyTags.getOrDefault(name, Optional.empty()).orElse(null);
+  }
+
   /** The same cache, with callers kept apart by another scope. */
   public SpringCache within(SpringCache cache, CacheScope scope) {
-    return new SpringCache(this, engine.cache(policies.fix(cache.getName())), scope);
+    return new SpringCache(this, cache.untyped(), scope);
   }
 
   public KeyTwins twins(String name) {
@@ -108,7 +136,7 @@ public final class Caches implements AutoCloseable {
       throw new IllegalArgumentException("A tag is null or empty. Give one such as \"user:42\".");
     }
     if (tx != null) {
-      tx.evictTag(tag);
+      tx.evictTag(tag, false);
       return recorded(tx);
     }
     return invalidated(

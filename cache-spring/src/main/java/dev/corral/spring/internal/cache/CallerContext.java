@@ -31,13 +31,16 @@ public final class CallerContext {
 
   private final ContextSnapshot builtIn = BUILT_IN.captureAll();
   private final ContextSnapshot registered = REGISTERED.captureAll();
+  private final Thread home = Thread.currentThread();
+  private final SpringCache named;
   private final CacheScope hook;
   private final String cache;
   private final @Nullable String scope;
 
-  CallerContext(CacheScope hook, String cache, @Nullable String scope) {
-    this.hook = hook;
-    this.cache = cache;
+  CallerContext(SpringCache named, @Nullable String scope) {
+    this.named = named;
+    this.hook = named.scopeHook();
+    this.cache = named.getName();
     this.scope = scope;
   }
 
@@ -47,7 +50,11 @@ public final class CallerContext {
     AtomicReference<CompletableFuture<T>> started = new AtomicReference<>();
     Runnable load =
         () -> {
-          if (hook instanceof InferredScope || inScope()) {
+          boolean inScope = inScope();
+          if (!inScope && !home.equals(Thread.currentThread())) {
+            named.loadLeftScope();
+          }
+          if (inScope || hook instanceof InferredScope) {
             started.set(Futures.attempt(work));
           }
         };

@@ -12,13 +12,16 @@ import dev.corral.spring.internal.key.SpringKeys;
 import dev.corral.spring.internal.tx.ScopedCache;
 import dev.corral.spring.internal.tx.TransactionBuffer;
 import java.lang.reflect.Type;
+import java.util.Collection;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.LoggerFactory;
 import org.springframework.cache.Cache;
 import org.springframework.cache.support.NullValue;
 import org.springframework.cache.support.SimpleValueWrapper;
@@ -38,6 +41,9 @@ public final class SpringCache implements Cache {
   private final dev.corral.Cache<Object, Object> nativeCache;
   private final Map<Type, CacheView<Object, Object>> typed = new ConcurrentHashMap<>();
   private final LogLimit complaints = new LogLimit();
+
+  /** Whether loads have been seen to lose their tenant on another thread. */
+  private volatile boolean losesTenant;
 
   SpringCache(Caches owner, CacheView<Object, Object> untyped, CacheScope scope) {
     this.owner = owner;
@@ -67,8 +73,41 @@ public final class SpringCache implements Cache {
 
   private TransactionalCache in(
       @Nullable String current, CacheView<Object, Object> view, @Nullable TransactionBuffer tx) {
+    CacheView<Object, Object> scoped = current == null ? view : view.scoped(current);
     return new TransactionalCache(
-        this, new ScopedCache(name, current, current == null ? view : view.scoped(current)), tx);
+        this, new ScopedCache(name, current, losesTenant ? scoped.inForeground() : scoped), tx);
+  }
+
+  /** What a write of the keys, or of all if null, outdates outside that scope. Null for nothing. */
+  @Nullable OtherCopies copiesOutside(@Nullable String written, @Nullable Collection<Object> keys) {
+    InferredScope tenants = InferredScope.partingTenants(scope);
+    // A clear in no scope reaches them all by itself.
+    if (tenants == null || (written == null && keys == null)) {
+      return null;
+    }
+    InferredScope.Reach reach = tenants.reach(written);
+    List<String> tags = List.of();
+    if (reach.everyScope()) {
+      KeyTags keyTags = owner.keyTags(name);
+      if (keys == null || keyTags == null) {
+        return new OtherCopies(owner, in(null, untyped, null), null, List.of());
+      }
+      tags = keys.stream().map(keyTags::of).distinct().toList();
+    }
+    // By its key too, for the Bloom filter, and for nodes of 0.1.0, whose entries bear no such tag.
+    boolean same = Objects.equals(written, reach.tenantless());
+    return new OtherCopies(owner, same ? null : in(reach.tenantless(), untyped, null), keys, tags);
+  }
+
+  /** Notes that a load has left its caller's scope. No refresh in the background could arrive. */
+  void loadLeftScope() {
+    if (!losesTenant && InferredScope.partingTenants(scope) != null) {
+      losesTenant = true;
+      LoggerFactory.getLogger(SpringCache.class)
+          .warn(
+              "A load for cache '{}' ran on another thread, which lacks its caller's Hibernate tenant. Such loads are not cached, and callers now refresh this cache's entries themselves. Register the tenant's thread local with Micrometer's ContextRegistry. See docs/troubleshooting.md#the-method-ran-on-another-thread.",
+              name);
+    }
   }
 
   /**
@@ -86,6 +125,10 @@ public final class SpringCache implements Cache {
 
   public Caches owner() {
     return owner;
+  }
+
+  CacheView<Object, Object> untyped() {
+    return untyped;
   }
 
   CacheScope scopeHook() {

@@ -67,7 +67,7 @@ public final class TransactionalCache {
 
   /** Captures the calling thread's context. */
   public CallerContext caller() {
-    return new CallerContext(named.scopeHook(), scoped.cache(), scoped.scope());
+    return new CallerContext(named, scoped.scope());
   }
 
   /** Whether the cache may run a loader after its call, to renew an entry or to verify a hit. */
@@ -225,7 +225,7 @@ public final class TransactionalCache {
 
   /** Keeps out a load that has no ticket to refuse, by overtaking it. */
   public <T> CompletableFuture<T> unkept(Collection<Object> keys, CompletableFuture<T> loading) {
-    return evict(keys, false, false).thenCompose(evicted -> loading);
+    return evictOnly(evicting(keys), null, false, false).thenCompose(evicted -> loading);
   }
 
   /** As {@link Cache#getAll}, for keys that are distinct. */
@@ -255,9 +255,16 @@ public final class TransactionalCache {
           .get()
           .thenCompose(value -> evict(List.of(key), false, blocking).thenApply(evicted -> value));
     }
-    return blocking
-        ? completedFuture(loading(key).refresh(key, k -> Futures.await(loader.get())))
-        : loading(key).async().refresh(key, k -> loader.get());
+    CacheView<Object, Object> loading = loading(key);
+    Supplier<CompletableFuture<@Nullable Object>> refresh =
+        () ->
+            blocking
+                ? completedFuture(loading.refresh(key, k -> Futures.await(loader.get())))
+                : loading.async().refresh(key, k -> loader.get());
+    OtherCopies others = copiesOf(key);
+    return others == null
+        ? refresh.get()
+        : others.evictNow(blocking).thenCompose(evicted -> refresh.get());
   }
 
   /** The view to warm the cache through. */
@@ -274,14 +281,17 @@ public final class TransactionalCache {
   /** As {@link Cache#put}; a null {@code ttl} is the cache's own. */
   public CompletableFuture<Void> put(
       Object key, @Nullable Object value, @Nullable Duration ttl, boolean blocking) {
-    return evictTwins(key, blocking)
+    // The other copies first, since their tag is this entry's too.
+    OtherCopies others = copiesOf(key);
+    return (others == null ? Futures.<Void>done() : evictOnly(List.of(), others, false, blocking))
+        .thenCombine(evictTwins(key, blocking), (copies, twins) -> null)
         .thenCombine(putOnly(key, value, ttl, blocking), (evicted, stored) -> null);
   }
 
   /** Evicts the keys that the cache which this one stands in for took for the same. */
   CompletableFuture<Void> evictTwins(Object key, boolean blocking) {
     List<Object> twins = named.owner().twins(scoped.cache()).of(key);
-    return twins.isEmpty() ? Futures.done() : evictOnly(twins, false, blocking);
+    return twins.isEmpty() ? Futures.done() : evictOnly(twins, null, false, blocking);
   }
 
   private CompletableFuture<Void> putOnly(
@@ -304,7 +314,7 @@ public final class TransactionalCache {
       in.put(scoped, key, new Put(copy, () -> store.accept(copy)));
       return named.owner().recorded(in);
     } catch (UncacheableValueException e) {
-      return defer(in, List.of(key), false).thenCompose(evicted -> Futures.failed(e));
+      return defer(in, List.of(key), null, false).thenCompose(evicted -> Futures.failed(e));
     }
   }
 
@@ -364,31 +374,63 @@ public final class TransactionalCache {
    */
   public CompletableFuture<Void> evict(
       @Nullable Collection<Object> keys, boolean early, boolean blocking) {
+    Collection<Object> all = evicting(keys);
+    return evictOnly(all, named.copiesOutside(scoped.scope(), all), early, blocking);
+  }
+
+  /** Notes that an eviction is coming, and gives its keys with their twins. */
+  private @Nullable Collection<Object> evicting(@Nullable Collection<Object> keys) {
     if (!named.misses().isEmpty()) {
       named.misses().evicts();
     }
-    KeyTwins twins = named.owner().twins(scoped.cache());
-    return evictOnly(keys == null ? null : twins.addTo(keys), early, blocking);
+    return keys == null ? null : named.owner().twins(scoped.cache()).addTo(keys);
+  }
+
+  private @Nullable OtherCopies copiesOf(Object key) {
+    return named.copiesOutside(
+        scoped.scope(), named.owner().twins(scoped.cache()).addTo(List.of(key)));
   }
 
   private CompletableFuture<Void> evictOnly(
-      @Nullable Collection<Object> keys, boolean early, boolean blocking) {
-    if (tx == null) {
-      return evictNow(keys, blocking);
+      @Nullable Collection<Object> keys,
+      @Nullable OtherCopies others,
+      boolean early,
+      boolean blocking) {
+    CompletableFuture<Void> deferred = tx == null ? null : defer(tx, keys, others, early);
+    if (deferred != null && !early) {
+      return deferred;
     }
-    CompletableFuture<Void> deferred = defer(tx, keys, early);
-    return early ? evictNow(keys, blocking).thenCompose(evicted -> deferred) : deferred;
+    CompletableFuture<Void> now = evictNow(keys, blocking);
+    if (others != null) {
+      now = now.thenCombine(others.evictNow(blocking), (own, copies) -> null);
+    }
+    return deferred == null ? now : now.thenCompose(evicted -> deferred);
   }
 
   /** Evicts at the transaction's commit; with {@code always}, at a rollback too. */
   public CompletableFuture<Void> defer(
       TransactionBuffer until, @Nullable Collection<Object> keys, boolean always) {
+    return defer(until, keys, named.copiesOutside(scoped.scope(), keys), always);
+  }
+
+  private CompletableFuture<Void> defer(
+      TransactionBuffer until,
+      @Nullable Collection<Object> keys,
+      @Nullable OtherCopies others,
+      boolean always) {
+    if (others != null) {
+      others.evictAtEnd(until, always);
+    }
+    evictAtEnd(until, keys, always);
+    return named.owner().recorded(until);
+  }
+
+  void evictAtEnd(TransactionBuffer until, @Nullable Collection<Object> keys, boolean always) {
     if (keys == null) {
       until.clear(scoped, always);
     } else {
       keys.forEach(key -> until.evict(scoped, key, always));
     }
-    return named.owner().recorded(until);
   }
 
   /** Whether the key has an entry, or will have after this transaction's put. */
@@ -401,7 +443,7 @@ public final class TransactionalCache {
     return view;
   }
 
-  private CompletableFuture<Void> evictNow(@Nullable Collection<Object> keys, boolean blocking) {
+  CompletableFuture<Void> evictNow(@Nullable Collection<Object> keys, boolean blocking) {
     CompletableFuture<Void> evicted =
         blocking
             ? Futures.run(keys == null ? view::clear : () -> view.evictAll(keys))

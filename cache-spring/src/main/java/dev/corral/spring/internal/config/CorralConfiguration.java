@@ -40,11 +40,14 @@ public class CorralConfiguration {
     Settings settings = Settings.read(environment, beans);
     Policies policies = settings.policies(environment, beans);
     EngineStarter starter = new EngineStarter(beans, environment, settings);
-    Engine engine = ContextValues.serve(starter.start(policies.takesOver()), context);
+    Engine engine = starter.start(policies.takesOver());
+    ContextValues values = new ContextValues(context);
+    engine.serveValues(values);
     Takeover takeover =
         new Takeover(
             beans,
             origin -> new Caches(engine, policies, hooks.transactions(), origin),
+            values::tenants,
             new Takeover.Circumstances(
                 settings.inProcess(beans), starter.namespaceCovers(), starter.lacksRedis()),
             reading -> {

@@ -2,9 +2,12 @@ package dev.corral.spring.internal.jpa;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.corral.engine.spi.CacheView;
 import dev.corral.engine.spi.Handle;
 import dev.corral.engine.spi.ValueHost;
+import dev.corral.spring.CacheScope;
 import java.util.function.Consumer;
+import java.util.function.Function;
 import org.hibernate.collection.spi.PersistentCollection;
 import org.hibernate.proxy.AbstractSerializableProxy;
 import org.hibernate.proxy.HibernateProxy;
@@ -23,6 +26,11 @@ public final class JpaValues implements ValueHost {
 
   public JpaValues(ConfigurableApplicationContext context) {
     units = new PersistenceUnits(context);
+  }
+
+  /** The scope that keeps Hibernate's tenants apart in the named caches. */
+  public CacheScope tenants(Function<String, CacheView<Object, Object>> caches) {
+    return new HibernateTenants(units, caches);
   }
 
   @Override

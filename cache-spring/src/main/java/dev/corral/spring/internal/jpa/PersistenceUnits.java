@@ -4,6 +4,7 @@ import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
 import dev.corral.engine.spi.ValueHost.Refusal;
 import jakarta.persistence.EntityManagerFactory;
+import java.util.Comparator;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicBoolean;
@@ -33,6 +34,8 @@ final class PersistenceUnits {
   private final AtomicBoolean warned = new AtomicBoolean();
   private final ConfigurableListableBeanFactory beans;
   private final List<PersistenceUnit> units = new CopyOnWriteArrayList<>();
+  private final UnstartedUnits unstarted;
+  private volatile List<PersistenceUnit> withTenants = List.of();
 
   /**
    * An association forgets its session when that closes. Its origin is noted here, by identity, if
@@ -43,7 +46,22 @@ final class PersistenceUnits {
 
   PersistenceUnits(ConfigurableApplicationContext context) {
     beans = context.getBeanFactory();
+    unstarted = new UnstartedUnits(context);
     context.addApplicationListener((ApplicationListener<ApplicationEvent>) this::onEvent);
+  }
+
+  /** Those that are known to have a tenant resolver, in the same order on every node. */
+  List<PersistenceUnit> withTenants() {
+    return withTenants;
+  }
+
+  /** Takes in the units that are up by now, and says whether the first with tenants is to come. */
+  boolean awaitsTenants() {
+    if (unstarted.isEmpty()) {
+      return false;
+    }
+    unstarted.poll(this::add);
+    return unstarted.mayHaveTenants() && withTenants.isEmpty();
   }
 
   /** No sooner, since a factory may be starting in the background. A child context is heard too. */
@@ -81,9 +99,11 @@ final class PersistenceUnits {
       try {
         unit = new PersistenceUnit(name, jpa);
       } catch (RuntimeException notHibernates) {
+        unstarted.started(name);
         return; // Another provider's, a mock, or a proxy that has no target yet.
       }
       add(unit);
+      unstarted.started(name);
     }
   }
 
@@ -93,6 +113,11 @@ final class PersistenceUnits {
       return;
     }
     units.add(unit);
+    withTenants =
+        units.stream()
+            .filter(each -> each.factory().getCurrentTenantIdentifierResolver() != null)
+            .sorted(Comparator.comparing(PersistenceUnit::name))
+            .toList();
     listen(
         unit,
         EventType.POST_LOAD,

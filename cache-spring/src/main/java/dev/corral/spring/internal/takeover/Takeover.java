@@ -13,6 +13,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentSkipListMap;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicBoolean;
@@ -58,17 +59,21 @@ public final class Takeover implements CacheOrigin {
   private final Map<String, ShadowTally> tallies = new ConcurrentSkipListMap<>();
   private final LogLimit unreached = new LogLimit();
   private final Supplier<Optional<CacheScope>> scope;
+  private final CacheScope tenants;
+  private final Map<String, Set<String>> namedTenants = new ConcurrentHashMap<>();
   private final Supplier<TakenManager> resolvers;
   private final Supplier<Optional<TakenManager>> main;
 
   /**
    * Makes the caches, of which it is the origin.
    *
+   * @param tenants gives the scope of an application that declares none
    * @param codeReader tells it and the policies what the application's code states
    */
   public Takeover(
       ConfigurableListableBeanFactory beans,
       Function<CacheOrigin, Caches> caches,
+      Function<Caches, CacheScope> tenants,
       Circumstances circumstances,
       Consumer<Takeover> codeReader) {
     this.beans = beans;
@@ -85,6 +90,7 @@ public final class Takeover implements CacheOrigin {
     this.resolvers =
         SingletonSupplier.of(() -> take(new NoOpCacheManager(), "of a CacheResolver", false));
     this.caches = caches.apply(this);
+    this.tenants = tenants.apply(this.caches);
   }
 
   public Caches caches() {
@@ -149,7 +155,7 @@ public final class Takeover implements CacheOrigin {
     readCode();
     String name = caches.policies().stateName(written);
     Supplier<@Nullable String> place = main().map(manager -> manager.prepare(name)).orElse(null);
-    return place == null ? ownScope() : new PlacedScope(place, ownScope());
+    return place == null ? ownScope() : scopeAt(name, place);
   }
 
   @Override
@@ -228,7 +234,7 @@ public final class Takeover implements CacheOrigin {
   SpringCache placed(String name, Supplier<@Nullable String> place) {
     SpringCache named = caches.named(loaded.asWritten(name));
     loaded.types(name).forEach(named::as);
-    return caches.within(named, new PlacedScope(place, ownScope()));
+    return caches.within(named, scopeAt(name, place));
   }
 
   /**
@@ -274,7 +280,12 @@ public final class Takeover implements CacheOrigin {
   }
 
   private CacheScope ownScope() {
-    return scope.get().orElse(cache -> null);
+    return scope.get().orElse(tenants);
+  }
+
+  private CacheScope scopeAt(String name, Supplier<@Nullable String> place) {
+    return new PlacedScope(
+        place, ownScope(), namedTenants.computeIfAbsent(name, n -> ConcurrentHashMap.newKeySet()));
   }
 
   private Optional<TakenManager> main() {

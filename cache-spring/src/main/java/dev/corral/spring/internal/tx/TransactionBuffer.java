@@ -19,6 +19,7 @@ import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
+import org.springframework.util.CollectionUtils;
 
 /**
  * What one transaction has done to the caches.
@@ -215,9 +216,9 @@ public final class TransactionBuffer {
     record(new Area(scoped.cache(), scoped.scope()), new Change(scoped, null, null, always));
   }
 
-  public synchronized void evictTag(String tag) {
+  public synchronized void evictTag(String tag, boolean always) {
     changedTags = true;
-    record(new Tag(tag), new Change(null, null, null, false));
+    record(new Tag(tag), new Change(null, null, null, always));
   }
 
   public void put(ScopedCache scoped, Object key, Put put) {
@@ -311,7 +312,11 @@ public final class TransactionBuffer {
             return;
           }
           if (what instanceof Tag tag) {
-            inOrder.add(() -> engine.evictTag(tag.name()));
+            if (CollectionUtils.lastElement(inOrder) instanceof TagBatch batch) {
+              batch.tags().add(tag.name());
+            } else {
+              inOrder.add(new TagBatch(engine, new ArrayList<>(List.of(tag.name()))));
+            }
             return;
           }
           ScopedCache scoped = Objects.requireNonNull(change.scoped());

@@ -1,8 +1,9 @@
 package dev.corral.spring.internal.value;
 
-import dev.corral.engine.spi.Engine;
 import dev.corral.engine.spi.Handle;
 import dev.corral.engine.spi.ValueHost;
+import dev.corral.spring.CacheScope;
+import dev.corral.spring.internal.cache.Caches;
 import dev.corral.spring.internal.jpa.JpaValues;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -19,7 +20,7 @@ public final class ContextValues implements ValueHost {
   private final ValueHost projections;
   private final ValueHost jpa;
 
-  private ContextValues(ConfigurableApplicationContext context) {
+  public ContextValues(ConfigurableApplicationContext context) {
     singletons = new SingletonBeans(context.getBeanFactory());
     projections =
         has("org.springframework.data.projection.TargetAware")
@@ -31,10 +32,11 @@ public final class ContextValues implements ValueHost {
             : ABSENT;
   }
 
-  /** Makes the context the host of the engine's values, and returns the engine. */
-  public static Engine serve(Engine engine, ConfigurableApplicationContext context) {
-    engine.serveValues(new ContextValues(context));
-    return engine;
+  /** What keeps callers apart where the application declares no scope: its entities' tenants. */
+  public CacheScope tenants(Caches caches) {
+    return jpa instanceof JpaValues entities
+        ? entities.tenants(name -> caches.named(name).as(Object.class))
+        : cache -> null;
   }
 
   private static boolean has(String type) {
