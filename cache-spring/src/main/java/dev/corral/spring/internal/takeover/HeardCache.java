@@ -2,10 +2,7 @@ package dev.corral.spring.internal.takeover;
 
 import dev.corral.spring.internal.cache.SpringCache;
 import java.util.List;
-import java.util.concurrent.Callable;
-import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
-import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.LoggerFactory;
 import org.springframework.cache.Cache;
@@ -14,58 +11,18 @@ import org.springframework.cache.Cache;
  * A cache that the old manager serves. Each write also drops the entry that Corral has, which
  * another node may be serving.
  */
-sealed class HeardCache implements Cache permits ShadowCache {
-  private final Cache old;
+sealed class HeardCache extends TakenCache permits ShadowCache {
   private final List<SpringCache> hearing;
 
   HeardCache(Cache old, List<SpringCache> hearing) {
-    this.old = old;
+    super(old, old);
     this.hearing = hearing;
-  }
-
-  final Cache old() {
-    return old;
-  }
-
-  @Override
-  public String getName() {
-    return old.getName();
-  }
-
-  @Override
-  public Object getNativeCache() {
-    return old.getNativeCache();
-  }
-
-  @Override
-  public @Nullable ValueWrapper get(Object key) {
-    return old.get(key);
-  }
-
-  @Override
-  public <T> @Nullable T get(Object key, @Nullable Class<T> type) {
-    return old.get(key, type);
-  }
-
-  @Override
-  public <T> @Nullable T get(Object key, Callable<T> valueLoader) {
-    return old.get(key, valueLoader);
-  }
-
-  @Override
-  public @Nullable CompletableFuture<?> retrieve(Object key) {
-    return old.retrieve(key);
-  }
-
-  @Override
-  public <T> CompletableFuture<T> retrieve(Object key, Supplier<CompletableFuture<T>> valueLoader) {
-    return old.retrieve(key, valueLoader);
   }
 
   @Override
   public void put(Object key, @Nullable Object value) {
     try {
-      old.put(key, value);
+      old().put(key, value);
     } finally {
       heardPut(key, value);
     }
@@ -73,7 +30,7 @@ sealed class HeardCache implements Cache permits ShadowCache {
 
   @Override
   public @Nullable ValueWrapper putIfAbsent(Object key, @Nullable Object value) {
-    ValueWrapper held = old.putIfAbsent(key, value);
+    ValueWrapper held = old().putIfAbsent(key, value);
     if (held == null) {
       heardPut(key, value);
     }
@@ -83,7 +40,7 @@ sealed class HeardCache implements Cache permits ShadowCache {
   @Override
   public void evict(Object key) {
     try {
-      old.evict(key);
+      old().evict(key);
     } finally {
       tell(cache -> cache.evict(key));
     }
@@ -92,7 +49,7 @@ sealed class HeardCache implements Cache permits ShadowCache {
   @Override
   public boolean evictIfPresent(Object key) {
     try {
-      return old.evictIfPresent(key);
+      return old().evictIfPresent(key);
     } finally {
       tell(cache -> cache.evictIfPresent(key));
     }
@@ -101,7 +58,7 @@ sealed class HeardCache implements Cache permits ShadowCache {
   @Override
   public void clear() {
     try {
-      old.clear();
+      old().clear();
     } finally {
       tell(SpringCache::clear);
     }
@@ -110,7 +67,7 @@ sealed class HeardCache implements Cache permits ShadowCache {
   @Override
   public boolean invalidate() {
     try {
-      return old.invalidate();
+      return old().invalidate();
     } finally {
       tell(SpringCache::invalidate);
     }

@@ -4,24 +4,20 @@ import dev.corral.engine.spi.LogLimit;
 import dev.corral.spring.internal.cache.SpringCache;
 import dev.corral.spring.internal.tx.TransactionBuffer;
 import java.util.List;
-import java.util.concurrent.Callable;
-import java.util.concurrent.CompletableFuture;
-import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.springframework.cache.Cache;
 
 /** A cache that Corral serves. Each write also drops the entry that the old cache has. */
-public final class ServedCache implements Cache {
+public final class ServedCache extends TakenCache {
 
   private final SpringCache own;
-  private final Cache old;
   private final boolean store;
   private final OldEntries entries;
 
   /** The old cache of a {@code store} is given each value, since no method could load it again. */
   ServedCache(SpringCache own, Cache old, boolean store) {
+    super(old, own);
     this.own = own;
-    this.old = old;
     this.store = store;
     this.entries = new OldEntries(own.getName(), old, new LogLimit());
   }
@@ -55,42 +51,6 @@ public final class ServedCache implements Cache {
             }
           });
     }
-  }
-
-  @Override
-  public String getName() {
-    return old.getName();
-  }
-
-  /** The old one, since the application's code may cast it. */
-  @Override
-  public Object getNativeCache() {
-    return old.getNativeCache();
-  }
-
-  @Override
-  public @Nullable ValueWrapper get(Object key) {
-    return own.get(key);
-  }
-
-  @Override
-  public <T> @Nullable T get(Object key, @Nullable Class<T> type) {
-    return own.get(key, type);
-  }
-
-  @Override
-  public <T> @Nullable T get(Object key, Callable<T> valueLoader) {
-    return own.get(key, valueLoader);
-  }
-
-  @Override
-  public @Nullable CompletableFuture<?> retrieve(Object key) {
-    return own.retrieve(key);
-  }
-
-  @Override
-  public <T> CompletableFuture<T> retrieve(Object key, Supplier<CompletableFuture<T>> valueLoader) {
-    return own.retrieve(key, valueLoader);
   }
 
   @Override
