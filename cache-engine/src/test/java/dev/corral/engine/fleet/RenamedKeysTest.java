@@ -10,6 +10,7 @@ import dev.corral.engine.internal.key.SampleKeys.Customer;
 import dev.corral.engine.internal.key.SampleKeys.Email;
 import dev.corral.engine.rig.Logs;
 import dev.corral.engine.rig.Rig;
+import dev.corral.engine.spi.CacheView;
 import dev.corral.testing.RedisServer;
 import io.lettuce.core.RedisClient;
 import io.lettuce.core.pubsub.RedisPubSubAdapter;
@@ -117,6 +118,23 @@ class RenamedKeysTest {
       REDIS.call("PUBLISH", rig.namespace + ":#events", "1 EVICT 00112233aabbccdd-7\nc:{~K(a=1)}");
       await().until(() -> cache.getIfPresent(key) == null);
     }
+  }
+
+  @Test
+  void suchANodesEvictionInNoScopeTakesTheEntriesOfEveryScope() {
+    CacheView<Object, String> cache = (CacheView<Object, String>) node(SPEC);
+    Cache<Object, String> tenant = cache.scoped("a");
+    tenant.get(1L, k -> "old");
+    tenant.get(2L, k -> "marker");
+    node(SPEC).evict(1L);
+    String events = rig.namespace + ":#events";
+    REDIS.call("DEL", rig.namespace + ":c:{@'a':2}");
+    REDIS.call("PUBLISH", events, "1 EVICT 00112233aabbccdd-7\nc:{@'a':2}");
+    await().until(() -> tenant.getIfPresent(2L) == null);
+    assertThat(tenant.getIfPresent(1L)).isEqualTo("old");
+
+    REDIS.call("PUBLISH", events, "1 EVICT 00112233aabbccdd-8\nc:{1}");
+    await().until(() -> tenant.getIfPresent(1L) == null);
   }
 
   @Test

@@ -32,6 +32,7 @@ public final class CacheKeys {
   private final @Nullable Function<Object, Set<String>> tagsOfKey;
   private final TextlessKeys textless;
   private volatile boolean renamedTexts;
+  private volatile boolean scopes;
 
   /** Takes the tiers that the cache really has, which without Redis is the near one. */
   @SuppressWarnings("unchecked") // The typed caches pass only keys of the spec's type.
@@ -50,6 +51,9 @@ public final class CacheKeys {
   }
 
   public KeyCall call(CallOptions options, CallRunner runner, Object key, Object id) {
+    if (options.scope() != null && !scopes) {
+      scopes = true;
+    }
     List<String> tags = tagsOf(options, key);
     if (id instanceof LocalKey local) {
       tags = Stream.concat(tags.stream(), Stream.of(localTag, groupTag(id))).toList();
@@ -67,6 +71,11 @@ public final class CacheKeys {
   /** Whether this node has used a key that has a text, but {@link Keys#isRenamed a new one}. */
   public boolean hasRenamedTexts() {
     return renamedTexts;
+  }
+
+  /** Whether this node has used a key within a scope. */
+  public boolean hasScopes() {
+    return scopes;
   }
 
   public Object identity(CallOptions options, @Nullable Object key) {

@@ -27,10 +27,13 @@ public record RenamedKeys(CacheCore cache) {
 
   /** Takes in such a node's invalidation of one key. */
   public void heard(Object id) {
+    // It knows no scope that Corral works out, so a key in none may mean the entry of any.
+    boolean anyScope = cache.keys.hasScopes() && !Keys.text(id).startsWith("@");
+    boolean renamed = Keys.isCompound(id) && cache.keys.hasRenamedTexts();
+    if ((anyScope || renamed) && !cache.node.isClosed()) {
+      clear();
+    }
     if (Keys.isCompound(id)) {
-      if (cache.keys.hasRenamedTexts() && !cache.node.isClosed()) {
-        clear();
-      }
       cache.node.dropTag(cache.keys.localTag);
       cache.near.table().cleared();
     }
