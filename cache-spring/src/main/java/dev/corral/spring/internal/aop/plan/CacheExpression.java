@@ -113,7 +113,7 @@ public final class CacheExpression {
   /** The index of the argument that a node stands for, or -1. */
   private int parameterOf(SpelNode node) {
     String name = node instanceof VariableReference ? node.toStringAST().substring(1) : extraName;
-    return name.equals(extraName) || method.specific().isVarArgs()
+    return name.equals(extraName) || method.method().isVarArgs()
         ? -1
         : parameters.getOrDefault(name, -1);
   }

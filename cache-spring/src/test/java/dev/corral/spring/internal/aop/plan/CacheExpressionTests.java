@@ -28,6 +28,8 @@ class CacheExpressionTests {
     void two(Object root, Object user);
 
     void spread(Object user, Object... rest);
+
+    void array(Object user, Object[] rest);
   }
 
   record Row(Object id) {}
@@ -138,10 +140,13 @@ class CacheExpressionTests {
   @ValueSource(strings = {"#rest", "#p1.id", "#rest.length", "#user.id", "#root.args.length"})
   void withAnyNumberOfVarargs(String text) {
     Method method = method("spread");
-    CacheExpression expression = parse(text, method);
-    assertLikeSpring(expression, text, method, new Row(1));
-    assertLikeSpring(expression, text, method, new Row(1), new Row(2));
-    assertLikeSpring(expression, text, method, new Row(1), new Row(2), new Row(3));
+    // A class may implement an interface's varargs with an array.
+    for (Method specific : List.of(method, method("array"))) {
+      CacheExpression expression = parse(text, method, specific);
+      assertLikeSpring(expression, text, method, new Row(1));
+      assertLikeSpring(expression, text, method, new Row(1), new Row(2));
+      assertLikeSpring(expression, text, method, new Row(1), new Row(2), new Row(3));
+    }
   }
 
   @ParameterizedTest
@@ -185,7 +190,11 @@ class CacheExpressionTests {
   }
 
   private static CacheExpression parse(String text, Method method) {
-    var cached = new CachedMethod(method, method, Methods.class, List.of());
+    return parse(text, method, method);
+  }
+
+  private static CacheExpression parse(String text, Method method, Method specific) {
+    var cached = new CachedMethod(method, specific, Methods.class, List.of());
     return new CacheExpression(text, cached, new StandardEvaluationContext(), "", false);
   }
 
