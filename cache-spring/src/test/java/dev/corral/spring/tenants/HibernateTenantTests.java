@@ -19,6 +19,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.Supplier;
@@ -30,6 +31,8 @@ import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
+import org.springframework.beans.BeanWrapperImpl;
+import org.springframework.beans.factory.FactoryBean;
 import org.springframework.beans.factory.config.BeanFactoryPostProcessor;
 import org.springframework.boot.test.util.TestPropertyValues;
 import org.springframework.cache.Cache;
@@ -284,6 +287,29 @@ class HibernateTenantTests {
     assertThat(log.text()).contains("lacks its caller's Hibernate tenant", "ContextRegistry");
   }
 
+  @Test
+  void noResolverMakesACallThrowOrMissInSilence() {
+    Shop shop = fleet.inProcess(application(BY_NAME)).getBean(Shop.class);
+
+    // Kotlin and Lombok throw checked exceptions undeclared, and Kotlin's TODO() throws an Error.
+    for (Throwable noTenant : List.of(new Exception(), new AssertionError())) {
+      Supplier<Object> failing = () -> undeclared(noTenant);
+      assertThat(Tenants.resolvedBy(failing, () -> shop.country(1L))).isEqualTo("old");
+    }
+    assertThat(fleet.source().reads()).isOne();
+
+    assertThat(
+            reads(
+                () -> Stream.of(1, 2).forEach(n -> as(new Shop.Product(), () -> shop.country(1L)))))
+        .isEqualTo(2);
+    assertThat(log.text()).containsOnlyOnce("tenant id is a " + Shop.Product.class.getName());
+  }
+
+  @SuppressWarnings("unchecked")
+  private static <E extends Throwable> Object undeclared(Throwable failure) throws E {
+    throw (E) failure;
+  }
+
   /** Hibernate 7 finds such a bean by itself, and 6 ignores it. */
   @Test
   void aResolverBeanCountsIfHibernateUsesIt() {
@@ -366,6 +392,7 @@ class HibernateTenantTests {
       assertThat(as("a", () -> cache.get(1))).isNull();
       run("a", () -> cache.evict(1));
       assertThat(as("b", () -> cache.get(1))).isNull();
+      assertThat(log.text()).containsOnlyOnce("Each write clears cache 'countries'");
     }
   }
 
@@ -390,6 +417,7 @@ class HibernateTenantTests {
       var cache = caches.cache(CacheSpec.of("early", Long.class, String.class));
       List<String> values =
           Stream.of("a", "b").map(tenant -> as(tenant, () -> cache.get(1L, id -> tenant))).toList();
+      cache.warm(Stream.of(2L), ids -> Map.of(2L, "warm"));
       used.complete(null);
       return values;
     }
@@ -401,5 +429,54 @@ class HibernateTenantTests {
         fleet.inProcess(Database.class, Shop.class, LateHibernate.class, "database=" + database);
     assertThat(node.getBean("early")).isEqualTo(List.of("a", "b"));
     assertApart(stocked(node).getBean(Shop.class));
+    assertThat(log.text())
+        .containsOnlyOnce("was used before Hibernate had started")
+        .doesNotContain("lacks its caller's Hibernate tenant");
+  }
+
+  /** Hibernate's own kind of factory, with no tenants, which starts once a cache has been used. */
+  static class LateSessionFactory {
+    private static final String FOUR = "org.springframework.orm.jpa.hibernate.";
+
+    final CompletableFuture<Void> used = new CompletableFuture<>();
+
+    @Bean
+    FactoryBean<SessionFactory> sessionFactory(DataSource source) {
+      String name = "LocalSessionFactoryBean";
+      var unit =
+          new BeanWrapperImpl(
+              ClassUtils.resolveClassName(
+                  (ClassUtils.isPresent(FOUR + name, null)
+                          ? FOUR
+                          : "org.springframework.orm.hibernate5.")
+                      + name,
+                  null));
+      unit.setPropertyValue("dataSource", source);
+      unit.setPropertyValue("bootstrapExecutor", new TaskExecutorAdapter(used::thenRunAsync));
+      @SuppressWarnings("unchecked")
+      var factory = (FactoryBean<SessionFactory>) unit.getWrappedInstance();
+      return factory;
+    }
+
+    @Bean
+    List<String> early(SessionFactory starting, dev.corral.CacheManager caches) throws Exception {
+      Supplier<List<String>> twice =
+          () -> {
+            var cache = caches.cache(CacheSpec.of("early", Long.class, String.class));
+            return List.of(cache.get(1L, id -> "first"), cache.get(1L, id -> "second"));
+          };
+      try {
+        return CompletableFuture.supplyAsync(twice).get(1, TimeUnit.MINUTES);
+      } finally {
+        used.complete(null);
+      }
+    }
+  }
+
+  @Test
+  void withoutTenantsACacheWorksWhileASessionFactoryStarts() {
+    ApplicationContext node =
+        fleet.inProcess(Database.class, LateSessionFactory.class, "database=" + database);
+    assertThat(node.getBean("early")).isEqualTo(List.of("first", "first"));
   }
 }

@@ -51,7 +51,9 @@ public final class CallerContext {
     Runnable load =
         () -> {
           boolean inScope = inScope();
-          if (!inScope && !home.equals(Thread.currentThread())) {
+          if (!inScope
+              && !home.equals(Thread.currentThread())
+              && !InferredScope.isOfUnknownCaller(scope)) {
             named.loadLeftScope();
           }
           if (inScope || hook instanceof InferredScope) {

@@ -21,6 +21,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import org.springframework.cache.Cache;
 import org.springframework.cache.support.NullValue;
@@ -29,6 +30,7 @@ import org.springframework.util.ClassUtils;
 
 /** A named cache, and Spring's interface to it. */
 public final class SpringCache implements Cache {
+  private static final Logger log = LoggerFactory.getLogger(SpringCache.class);
 
   private final Caches owner;
   private final CacheView<Object, Object> untyped;
@@ -90,6 +92,11 @@ public final class SpringCache implements Cache {
     if (reach.everyScope()) {
       KeyTags keyTags = owner.keyTags(name);
       if (keys == null || keyTags == null) {
+        if (keys != null && complaints.isNew("no key tags")) {
+          log.warn(
+              "Each write clears cache '{}', which was created before Corral knew of Hibernate's tenants, or on a manager that the application built. Declare a CacheScope. See docs/troubleshooting.md#the-tenant-is-not-known.",
+              name);
+        }
         return new OtherCopies(owner, in(null, untyped, null), null, List.of());
       }
       tags = keys.stream().map(keyTags::of).distinct().toList();
@@ -103,10 +110,9 @@ public final class SpringCache implements Cache {
   void loadLeftScope() {
     if (!losesTenant && InferredScope.partingTenants(scope) != null) {
       losesTenant = true;
-      LoggerFactory.getLogger(SpringCache.class)
-          .warn(
-              "A load for cache '{}' ran on another thread, which lacks its caller's Hibernate tenant. Such loads are not cached, and callers now refresh this cache's entries themselves. Register the tenant's thread local with Micrometer's ContextRegistry. See docs/troubleshooting.md#the-method-ran-on-another-thread.",
-              name);
+      log.warn(
+          "A load for cache '{}' ran on another thread, which lacks its caller's Hibernate tenant. Such loads are not cached, and callers now refresh this cache's entries themselves. Register the tenant's thread local with Micrometer's ContextRegistry. See docs/troubleshooting.md#the-method-ran-on-another-thread.",
+          name);
     }
   }
 

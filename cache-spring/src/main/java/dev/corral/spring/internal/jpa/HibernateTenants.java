@@ -3,6 +3,7 @@ package dev.corral.spring.internal.jpa;
 import com.github.benmanes.caffeine.cache.Caffeine;
 import com.github.benmanes.caffeine.cache.LoadingCache;
 import dev.corral.engine.spi.CacheView;
+import dev.corral.engine.spi.LogLimit;
 import dev.corral.spring.internal.cache.InferredScope;
 import java.util.ArrayList;
 import java.util.List;
@@ -12,17 +13,21 @@ import java.util.function.Function;
 import java.util.stream.Collectors;
 import org.hibernate.engine.spi.SessionImplementor;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /**
  * The tenant as which Hibernate would load for this thread. It asks each factory for its resolver,
  * so it does not matter how the application registered that.
  */
 final class HibernateTenants implements InferredScope {
+  private static final Logger log = LoggerFactory.getLogger(HibernateTenants.class);
   private static final Reach EVERYWHERE = new Reach(null, true);
   private static final String COMPOUND = "~";
 
   private final PersistenceUnits units;
   private final Function<String, CacheView<Object, Object>> caches;
+  private final LogLimit warnings = new LogLimit();
 
   /** A resolver may look its tenant up in a cache. */
   private final ThreadLocal<Boolean> resolving = ThreadLocal.withInitial(() -> false);
@@ -52,8 +57,12 @@ final class HibernateTenants implements InferredScope {
   @Override
   public @Nullable String current(String cacheName) {
     if (units.awaitsTenants()) {
-      // The caller may be any tenant, so it shares with nobody.
-      return COMPOUND + UUID.randomUUID();
+      if (warnings.isNew("early")) {
+        log.warn(
+            "Cache '{}' was used before Hibernate had started, so the caller's tenant is unknown. No cache keeps anything for later calls until then. Use the caches later, or declare a CacheScope. See docs/troubleshooting.md#the-tenant-is-not-known.",
+            cacheName);
+      }
+      return InferredScope.ofUnknownCaller();
     }
     List<PersistenceUnit> tenanted = units.withTenants();
     if (tenanted.isEmpty() || resolving.get()) {
@@ -74,7 +83,8 @@ final class HibernateTenants implements InferredScope {
     resolving.set(true);
     try {
       return unit.factory().getCurrentTenantIdentifierResolver().resolveCurrentTenantIdentifier();
-    } catch (RuntimeException outsideARequest) {
+    } catch (Exception | Error outsideARequest) {
+      // Kotlin throws checked exceptions, and TODO() an Error.
       return null;
     } finally {
       resolving.set(false);
@@ -97,7 +107,15 @@ final class HibernateTenants implements InferredScope {
       return Objects.toString(id, null);
     }
     CacheView<Object, Object> keys = caches.apply(cacheName);
-    return keys.isPortable(id) ? keys.identity(id).toString() : aliases.get(id);
+    if (keys.isPortable(id)) {
+      return keys.identity(id).toString();
+    }
+    if (warnings.isNew(id.getClass())) {
+      log.warn(
+          "Hibernate's tenant id is a {}, which has no text for other nodes. Each node caches for itself, and only for ids that are equal. Declare a CacheScope. See docs/troubleshooting.md#the-tenant-is-not-known.",
+          id.getClass().getName());
+    }
+    return aliases.get(id);
   }
 
   private static @Nullable String scopeOf(List<@Nullable String> tenants) {

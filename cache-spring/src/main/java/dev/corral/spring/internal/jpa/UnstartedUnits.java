@@ -7,10 +7,12 @@ import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.BiConsumer;
 import org.hibernate.context.spi.CurrentTenantIdentifierResolver;
+import org.jspecify.annotations.Nullable;
 import org.springframework.beans.factory.BeanFactory;
 import org.springframework.beans.factory.BeanFactoryUtils;
 import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
 import org.springframework.context.ConfigurableApplicationContext;
+import org.springframework.core.InfrastructureProxy;
 import org.springframework.orm.jpa.AbstractEntityManagerFactoryBean;
 
 /**
@@ -62,15 +64,25 @@ final class UnstartedUnits {
           if (!beans.containsSingleton(name) || beans.isCurrentlyInCreation(name)) {
             return;
           }
-          if (beans.getSingleton(name) instanceof AbstractEntityManagerFactoryBean factory
-              && factory.getBootstrapExecutor() != null) {
-            if (factory.getJpaPropertyMap().containsKey(MULTI_TENANT_IDENTIFIER_RESOLVER)) {
-              seenResolver = true;
-            }
-          } else {
+          Map<String, ?> settings = settingsIfInBackground(name, beans);
+          if (settings == null) {
             up.accept(name, beans.getBean(name));
             started(name);
+          } else if (settings.containsKey(MULTI_TENANT_IDENTIFIER_RESOLVER)) {
+            seenResolver = true;
           }
         });
+  }
+
+  private static @Nullable Map<String, ?> settingsIfInBackground(
+      String name, ConfigurableListableBeanFactory beans) {
+    if (beans.getSingleton(name) instanceof AbstractEntityManagerFactoryBean factory) {
+      return factory.getBootstrapExecutor() == null ? null : factory.getJpaPropertyMap();
+    }
+    // A LocalSessionFactoryBean's stand-in, whose other methods wait for Hibernate.
+    return beans.getBean(name) instanceof EntityManagerFactory factory
+            && factory instanceof InfrastructureProxy
+        ? factory.getProperties()
+        : null;
   }
 }
