@@ -21,7 +21,8 @@ public interface Cache<K, V> {
   /**
    * Returns the cached value, or loads it. However many threads and nodes miss the key at once, one
    * loader runs, on its caller's thread, and the others receive its result. If it throws, the
-   * callers waiting on this node receive its exception, and nothing is remembered.
+   * callers waiting on this node receive its exception, and nothing is remembered. A loaded value
+   * may still be on its way to Redis when this returns.
    *
    * @throws LoadException if the loader threw a checked exception or the thread was interrupted
    *     while waiting; an unchecked exception arrives as it is

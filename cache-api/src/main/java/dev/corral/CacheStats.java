@@ -43,7 +43,7 @@ public record CacheStats(
     STALE_ON_ERROR,
     /** Background refreshes started. */
     REFRESHES,
-    /** Values stored, by a put or a load. */
+    /** Values stored, by a put or a load. A load's counts as it is sent to Redis. */
     PUTS,
     /** Near entries dropped for lack of memory or for age. */
     NEAR_EVICTIONS,

@@ -80,6 +80,14 @@ public final class Futures {
     return CompletableFuture.allOf(futures.toArray(CompletableFuture<?>[]::new));
   }
 
+  /** The first's outcome, once the second has ended too, however that was. */
+  public static <T> CompletableFuture<T> alongWith(
+      CompletableFuture<T> first, CompletableFuture<?> second) {
+    return second.isDone()
+        ? first
+        : second.handle((value, failure) -> first).thenCompose(Function.identity());
+  }
+
   /** Runs the steps one after another, up to the first failure. */
   public static <T> CompletableFuture<Void> each(
       Iterable<T> items, Function<T, CompletableFuture<Void>> step) {

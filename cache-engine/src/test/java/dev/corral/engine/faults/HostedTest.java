@@ -216,7 +216,7 @@ class HostedTest extends Faulty {
     Cache<Long, String> cache = node.cache(spec().ttl(Duration.ofDays(1)));
     List<Long> keys =
         range(0, 30).stream().filter(key -> hosted.shardOf(rig.key(key)).equals(shard)).toList();
-    cache.getAll(range(0, 30), Rig::rows);
+    cache.warm(range(0, 30).stream(), Rig::rows);
     hosted.lag(shard);
     cache.evict(keys.get(0));
     cache.put(keys.get(1), "new");

@@ -192,17 +192,13 @@ class OutageTest extends Faulty {
   @Tag("heavy")
   @Test
   void aPutThatTimedOutCannotUndoALaterEviction() {
-    // The put's token is read, and the script that follows is held.
-    proxy.toClient().delay(Duration.ofMillis(150));
+
     CacheManager node =
         rig.node(List.of(proxy.url()), settings -> settings.maxStaleness = Duration.ofMinutes(1));
     Cache<Long, String> cache = node.cache(spec());
     cache.put(1L, "first");
-    long reads = redis.commandCounts().get("get");
-    CompletableFuture<Void> put = cache.async().put(1L, "late");
-    await().until(() -> redis.commandCounts().get("get") > reads);
     proxy.toServer().hold();
-    result(put);
+    cache.put(1L, "late");
     node.close();
     redis.call("DEL", rig.key(1));
     long clockReads = redis.commandCounts().get("time");

@@ -131,7 +131,9 @@ record DefaultAsyncCache<K, V>(DefaultCache<K, V> cache, boolean blocking)
 
   @Override
   public CompletableFuture<EntryInfo> inspect(K key) {
-    return read(key, call -> Inspection.describe(parts().core(), call));
+    return read(
+        key,
+        call -> parts().writer().inOrder(call, () -> Inspection.describe(parts().core(), call)));
   }
 
   <T> CompletableFuture<T> read(K key, Function<KeyCall, CompletableFuture<T>> work) {

@@ -11,8 +11,8 @@ import dev.corral.engine.internal.core.Node;
 import dev.corral.engine.internal.key.Keys;
 import dev.corral.engine.internal.redis.RedisStore;
 import dev.corral.engine.internal.store.Bus;
+import dev.corral.engine.internal.store.LeaseEnd;
 import dev.corral.engine.internal.store.LocalBus;
-import dev.corral.engine.internal.store.Message;
 import dev.corral.engine.internal.store.Names;
 import dev.corral.engine.internal.support.Threads;
 import dev.corral.engine.internal.support.Time;
@@ -199,7 +199,7 @@ final class DefaultCacheManager implements Engine, Bus.Listener {
   }
 
   @Override
-  public void leaseEnded(String name, Message.Kind how) {
+  public void leaseEnded(String name, LeaseEnd how) {
     owner(name).ifPresent(cache -> cache.near.leaseEnded(Keys.parse(Names.inBraces(name)), how));
   }
 

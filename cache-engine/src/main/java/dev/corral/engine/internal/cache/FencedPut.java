@@ -27,7 +27,7 @@ record FencedPut(CacheParts parts, KeyCall call, @Nullable Object value) {
     parts.controls().limiter.exempt(call.runner());
     return parts
         .reader()
-        .claim(with(call.options().forRefresh().waitingAtMost(0)))
+        .claimMissed(with(call.options().forRefresh().waitingAtMost(0)))
         // A failure is that of a load which it had begun to follow.
         .handle((found, failure) -> store(found))
         .thenCompose(stored -> stored);

@@ -161,6 +161,13 @@ public final class CallRunner implements Executor {
 
   /** Continues on this caller's thread or executor, whichever thread completes the future. */
   public <T, U> CompletableFuture<U> after(CompletableFuture<T> future, Next<T, U> next) {
+    if (future.isDone() && !future.isCompletedExceptionally()) {
+      try {
+        return next.apply(future.join(), null);
+      } catch (Throwable thrown) {
+        return Futures.failed(Futures.cause(thrown));
+      }
+    }
     return (future.isDone() ? future.handle(next::apply) : future.handleAsync(next::apply, this))
         .thenCompose(Function.identity());
   }

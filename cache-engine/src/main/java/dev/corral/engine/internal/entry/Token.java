@@ -25,10 +25,33 @@ public final class Token {
   public volatile long keptUntil;
 
   /** The request that is creating or extending it, which loads share. */
-  public volatile @Nullable CompletableFuture<Token> keeping;
+  public volatile @Nullable Keeping keeping;
+
+  /** A request for a token, and the value that its sender expects to get. */
+  public record Keeping(long expected, CompletableFuture<Token> reply) {}
 
   public Token(String tag) {
     this.tag = tag;
+  }
+
+  /** A token that belongs to no node's view, and only carries a value. */
+  public static Token withValue(String tag, long value) {
+    Token token = new Token(tag);
+    token.value = value;
+    return token;
+  }
+
+  public boolean isAlive() {
+    return !dead;
+  }
+
+  public static boolean haveSameValues(Token[] some, Token[] others) {
+    for (int i = 0; i < some.length; i++) {
+      if (some[i].value != others[i].value) {
+        return false;
+      }
+    }
+    return true;
   }
 
   public void kill() {

@@ -3,12 +3,10 @@ package dev.corral.engine.internal.load;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import dev.corral.CacheStats.Count;
-import dev.corral.Tiers;
 import dev.corral.UncacheableValueException;
 import dev.corral.engine.internal.call.CallRunner;
 import dev.corral.engine.internal.call.KeyCall;
 import dev.corral.engine.internal.core.CacheCore;
-import dev.corral.engine.internal.core.Node;
 import dev.corral.engine.internal.entry.Deadlines;
 import dev.corral.engine.internal.entry.Entry;
 import dev.corral.engine.internal.entry.PendingEntry;
@@ -18,7 +16,6 @@ import dev.corral.engine.internal.near.Reservation;
 import dev.corral.engine.internal.shared.Lease;
 import dev.corral.engine.internal.shared.SharedTier;
 import dev.corral.engine.internal.store.Session;
-import dev.corral.engine.internal.support.Time;
 import dev.corral.engine.internal.write.CacheWriter;
 import dev.corral.engine.spi.Futures;
 import dev.corral.engine.spi.Hit;
@@ -60,11 +57,16 @@ public final class Load {
   private final Token[] stamp;
   private final Session session;
   private final long beganAt;
+  private final LoadCurrency currency;
   private final AtomicBoolean ended = new AtomicBoolean();
   private volatile @Nullable CompletableFuture<LoadResult> timedOut;
   private volatile boolean mayRemember = true;
   private volatile boolean mayStore = true;
   private volatile boolean standsForPut;
+  private volatile boolean callerWaits;
+
+  /** Its caller has gone on, and Redis's reply to the fill will conclude it. */
+  private volatile boolean leftToRedis;
 
   /** With no lead, it is for its caller alone, and stores nothing. */
   public Load(
@@ -83,6 +85,10 @@ public final class Load {
     beganAt = cache.node.time.running();
     session = cache.node.bus.session(call.name());
     stamp = lease == null ? cache.node.tokens.of(call.tags()) : lease.stamp();
+    // A refresh keeps nobody waiting, and a warm-up is over only when Redis has its values.
+    callerWaits = call.options().refreshing();
+    boolean online = lead != null && lead.tier() == cache.shared(call);
+    currency = new LoadCurrency(cache, call, session, beganAt, lease, online);
     if (lead != null) {
       lead.audience().loadBegan(stamp);
     }
@@ -113,7 +119,16 @@ public final class Load {
     standsForPut = true;
   }
 
-  /** Stores the value if it can, and shares it. Fails only if the spec's own functions do. */
+  /** As {@link #fill}, for a value that a caller has loaded before it asked for the duty. */
+  public CompletableFuture<Void> offer(@Nullable Object value) {
+    callerWaits = false;
+    return fill(value);
+  }
+
+  /**
+   * Stores the value if it can, and shares it. It may complete before Redis has answered, and fails
+   * only if the spec's own functions do.
+   */
   public CompletableFuture<Void> fill(@Nullable Object value) {
     if (value == null) {
       cache.counters.add(Count.ABSENT_LOADS);
@@ -168,7 +183,9 @@ public final class Load {
     if (!ended.compareAndSet(false, true)) {
       return completedFuture(LoadResult.of(LoadEnding.ABANDONED));
     }
-    return Futures.attempt(decide).exceptionally(this::unstorable).thenCompose(this::conclude);
+    return Futures.attempt(decide)
+        .exceptionally(this::unstorable)
+        .thenCompose(result -> leftToRedis ? completedFuture(result) : conclude(result));
   }
 
   private LoadResult unstorable(Throwable thrown) {
@@ -235,64 +252,32 @@ public final class Load {
     }
     Deadlines deadlines = cache.rules.deadlinesOfError(now);
     PendingEntry pending =
-        allowForLag(new PendingEntry(call.id(), null, call.options().format(), deadlines), true);
+        currency.allowForLag(
+            new PendingEntry(call.id(), null, call.options().format(), deadlines), true);
     Entry entry = pending.toEntry(stamp, session, beganAt + cache.node.maxStaleness);
     cache.near.fill(lead.audience().reservation(), entry.failedWith(failure), now);
   }
 
-  /**
-   * {@code sourceLag}. A node that has only just begun to listen, or has not caught up, may have
-   * missed an invalidation.
-   */
-  private PendingEntry allowForLag(PendingEntry pending, boolean caughtUp) {
-    if (cache.sourceLag == 0) {
-      return pending;
-    }
-    long changedAt = cache.node.history.lastChange(call.id(), call.tags());
-    if (session.isUp()) {
-      changedAt = Math.max(changedAt, caughtUp ? session.startedAt() : beganAt);
-    }
-    long snapshot = call.options().snapshot();
-    if (changedAt == 0 || (snapshot == 0 ? beganAt : snapshot) >= changedAt + cache.sourceLag) {
-      return pending;
-    }
-    Time time = cache.node.time;
-    long now = time.now();
-    return pending.endingBy(now + changedAt + cache.sourceLag - time.running(), now);
-  }
-
-  /**
-   * Where the loader may have seen old data, hears all that has been published first. A load from a
-   * snapshot counts only if nothing has invalidated the key since that was taken.
-   */
+  /** A load from a snapshot counts only if nothing has invalidated the key since that was taken. */
   private CompletableFuture<LoadResult> verify(Lead leading, PendingEntry loaded) {
-    long snapshot = call.options().snapshot();
-    if (snapshot == 0 && cache.sourceLag == 0) {
+    if (currency.caughtUp == null) {
       return store(leading, loaded, beganAt, lease, session);
     }
-    Node node = cache.node;
-    boolean offline = leading.tier() != cache.shared(call);
+    long snapshot = call.options().snapshot();
     return call.runner()
         .after(
-            offline ? completedFuture(false) : node.bus.catchUp(call.name(), session),
-            (caughtUp, failure) -> {
-              PendingEntry pending = allowForLag(loaded, failure == null && caughtUp);
+            currency.caughtUp,
+            (heard, failure) -> {
+              boolean caughtUp = failure == null && heard && !session.hasEnded();
+              PendingEntry pending = currency.allowForLag(loaded, caughtUp);
               long outdatedAt = cache.outdatedAt(call);
-              boolean heardAll = failure == null && caughtUp && session.covers(snapshot);
+              boolean heardAll = caughtUp && session.covers(snapshot);
               if (snapshot == 0 || (outdatedAt == Long.MAX_VALUE && heardAll)) {
-                return store(leading, pending, beganAt, lease, session);
+                long asOf = snapshot == 0 ? beganAt : currency.heardUpTo;
+                return store(leading, pending, asOf, lease, session);
               }
-              // Until then, whatever went unheard is too recent to break the bound on staleness.
-              long goodUntil =
-                  cache.tiers == Tiers.SHARED
-                      ? snapshot
-                      : Math.min(outdatedAt, heardAll ? outdatedAt : snapshot + node.maxStaleness);
-              // The result of any slow load in an outage is kept too, as an unconfirmed copy.
-              long now = node.time.running();
-              boolean slow = now - beganAt >= node.maxStaleness;
-              boolean keepable =
-                  now < goodUntil || (slow && !session.isUp() && cache.keepsUnconfirmed());
-              if (outdatedAt == Long.MAX_VALUE && keepable) {
+              long goodUntil = currency.goodUntil(outdatedAt, heardAll);
+              if (outdatedAt == Long.MAX_VALUE && currency.isKeepableNear(goodUntil)) {
                 return store(leading, pending, snapshot, null, Session.down(session.clock()));
               }
               Entry entry = pending.toEntry(stamp, session, 0);
@@ -324,26 +309,56 @@ public final class Load {
                 return LoadResult.of(LoadEnding.REPLACED);
               });
     }
+    if (fence != null && fence.admits(pending)) {
+      return storeInRedis(fence, reservation, pending, entry, asOf);
+    }
+    // Of two loads under one reservation the first fill wins, as it does under one lease.
+    NearEntry present = cache.near.table().get(call.id());
+    boolean first = present == null || present.equals(seenNear);
+    boolean kept = first && cache.near.fill(reservation, entry, cache.node.time.now());
+    LoadEnding ending = kept ? LoadEnding.KEPT_NEAR : LoadEnding.OVERTAKEN;
+    return completedFuture(counted(pending, LoadResult.of(ending, entry, asOf)));
+  }
+
+  /**
+   * The caller has its value, and goes on if Redis is likely to take it. Nobody else gets it before
+   * Redis has answered. If Redis cannot, the reservation and the session decide what is kept.
+   */
+  private CompletableFuture<LoadResult> storeInRedis(
+      Lease fence, Reservation reservation, PendingEntry pending, Entry entry, long asOf) {
     long now = cache.node.time.now();
-    boolean toRedis = fence != null && fence.admits(pending);
-    return call.runner()
-        .after(
-            fence != null && toRedis ? fence.fill(pending) : completedFuture(true),
-            (filled, failure) -> {
-              // Of two loads under one reservation the first fill wins, as it does under one lease.
-              NearEntry present = cache.near.table().get(call.id());
-              boolean first = toRedis || present == null || present.equals(seenNear);
-              // Without Redis's word, the reservation and the session still decide what is kept.
-              if (!first
-                  || (failure == null && !filled)
-                  || !cache.near.fill(reservation, entry, now)) {
-                return completedFuture(LoadResult.of(LoadEnding.OVERTAKEN, entry, asOf));
-              }
-              cache.stored(pending);
-              boolean inRedis = toRedis && failure == null;
-              return completedFuture(
-                  LoadResult.of(inRedis ? LoadEnding.STORED : LoadEnding.KEPT_NEAR, entry, asOf));
-            });
+    boolean goesOn =
+        !callerWaits && fence.isOwn() && !reservation.isOvertaken() && Token.allAlive(stamp);
+    CompletableFuture<LoadResult> answered =
+        fence
+            .fill(pending)
+            .handle(
+                (filled, failure) -> {
+                  boolean taken = failure == null && filled;
+                  boolean kept =
+                      (taken || failure != null) && cache.near.fill(reservation, entry, now);
+                  // What comes after its caller has gone on, and Redis has it, overtakes nothing.
+                  if (taken && (kept || goesOn)) {
+                    return LoadResult.of(LoadEnding.STORED, entry, asOf);
+                  }
+                  return LoadResult.of(
+                      kept ? LoadEnding.KEPT_NEAR : LoadEnding.OVERTAKEN, entry, asOf);
+                });
+    if (!goesOn) {
+      return call.runner().resume(answered).thenApply(result -> counted(pending, result));
+    }
+    leftToRedis = true;
+    writer.filling(call, answered.exceptionally(this::unstorable).thenCompose(this::conclude));
+    LoadResult expected = counted(pending, LoadResult.of(LoadEnding.STORED, entry, asOf));
+    return call.runner().after(fence.fillSent(), (sent, closed) -> completedFuture(expected));
+  }
+
+  /** Tells listeners, so it runs on the caller's thread. */
+  private LoadResult counted(PendingEntry pending, LoadResult result) {
+    if (result.ending().isStored()) {
+      cache.stored(pending);
+    }
+    return result;
   }
 
   /** Whether the load was called off, which says nothing about the source. */

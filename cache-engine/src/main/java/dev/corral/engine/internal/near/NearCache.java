@@ -5,7 +5,7 @@ import dev.corral.engine.internal.entry.Entry;
 import dev.corral.engine.internal.entry.ExpiryRules;
 import dev.corral.engine.internal.entry.Token;
 import dev.corral.engine.internal.key.LocalKey;
-import dev.corral.engine.internal.store.Message;
+import dev.corral.engine.internal.store.LeaseEnd;
 import dev.corral.engine.internal.support.Time;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
@@ -132,7 +132,7 @@ public final class NearCache {
       // Marked before it is removed, or a second invalidation could return with it unmarked.
       reservation.overtake();
       reservations.remove(key, reservation);
-      reservation.wake(Message.Kind.RELEASED);
+      reservation.wake(LeaseEnd.LOOK_AGAIN);
     }
   }
 
@@ -141,7 +141,7 @@ public final class NearCache {
     table.remove(key);
   }
 
-  public void leaseEnded(Object key, Message.Kind how) {
+  public void leaseEnded(Object key, LeaseEnd how) {
     Reservation reservation = reservations.get(key);
     if (reservation != null) {
       reservation.wake(how);

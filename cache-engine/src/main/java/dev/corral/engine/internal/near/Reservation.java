@@ -1,6 +1,6 @@
 package dev.corral.engine.internal.near;
 
-import dev.corral.engine.internal.store.Message;
+import dev.corral.engine.internal.store.LeaseEnd;
 import dev.corral.engine.internal.support.Signal;
 import org.jspecify.annotations.Nullable;
 
@@ -12,7 +12,7 @@ public final class Reservation {
   final Object key;
   int holders;
   private volatile boolean overtaken;
-  private @Nullable Signal<Message.Kind> leaseEnd;
+  private @Nullable Signal<LeaseEnd> leaseEnd;
 
   Reservation(Object key) {
     this.key = key;
@@ -23,15 +23,15 @@ public final class Reservation {
   }
 
   /** The next end of the key's lease. Take it before asking for the lease, so none is missed. */
-  public synchronized Signal<Message.Kind> leaseEnd() {
+  public synchronized Signal<LeaseEnd> leaseEnd() {
     if (leaseEnd == null) {
       leaseEnd = new Signal<>();
     }
     return leaseEnd;
   }
 
-  void wake(Message.Kind how) {
-    Signal<Message.Kind> waiting;
+  void wake(LeaseEnd how) {
+    Signal<LeaseEnd> waiting;
     synchronized (this) {
       waiting = leaseEnd;
       leaseEnd = null;

@@ -5,9 +5,16 @@ import com.github.benmanes.caffeine.cache.Caffeine;
 import dev.corral.engine.internal.entry.Token;
 import java.util.List;
 import java.util.concurrent.ConcurrentMap;
+import org.jspecify.annotations.Nullable;
 
-/** The live token of each tag. One that no entry or load holds is forgotten. */
+/**
+ * The live token of each tag. One that no entry or load holds is forgotten, unless it is recent.
+ */
 public final class Tokens {
+  private static final int RECENT = 256;
+
+  // A put leaves no near entry to hold its tokens, and one that knows them needs no second try.
+  private final @Nullable Token[] recent = new Token[RECENT];
   private final Cache<String, Token> weak =
       Caffeine.newBuilder().weakValues().executor(Runnable::run).build();
   private final ConcurrentMap<String, Token> live = weak.asMap();
@@ -18,7 +25,13 @@ public final class Tokens {
   }
 
   public Token of(String tag) {
-    return live.computeIfAbsent(tag, Token::new);
+    int cell = Math.floorMod(tag.hashCode(), RECENT);
+    Token token = recent[cell];
+    if (token == null || !token.isAlive() || !token.tag.equals(tag)) {
+      token = live.computeIfAbsent(tag, Token::new);
+      recent[cell] = token;
+    }
+    return token;
   }
 
   public Token[] of(List<String> tags) {
@@ -43,8 +56,7 @@ public final class Tokens {
    * @param held the tag's token from before Redis was asked
    */
   public Token learn(Token held, long value, long askedAt) {
-    Token learned = new Token(held.tag);
-    learned.value = value;
+    Token learned = Token.withValue(held.tag, value);
     learned.readAt = askedAt;
     Token current =
         live.computeIfPresent(
@@ -54,7 +66,7 @@ public final class Tokens {
                 token.kill();
                 return learned;
               }
-              if (value != 0 && (token == held || token.value == value)) {
+              if (token == held || (value != 0 && token.value == value)) {
                 token.readAt = Math.max(token.readAt, askedAt);
                 token.value = value;
               }

@@ -18,7 +18,6 @@ import dev.corral.engine.spi.Futures;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashMap;
-import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -44,7 +43,21 @@ public final class BulkRead<K, V> {
   private final CallOptions options;
   private final CallRunner runner;
   private final Function<Set<K>, ? extends CompletionStage<? extends Map<K, ? extends V>>> loader;
-  private final Map<Object, @Nullable Object> values = new HashMap<>();
+  // Filled before any step runs, and then only read.
+  private Map<Object, Answer> byId = Map.of();
+
+  /** One distinct key, and in the end its value. */
+  private static final class Answer {
+    final Object key;
+    final Object id;
+    @Nullable Object value;
+    boolean known;
+
+    Answer(Object key, Object id) {
+      this.key = key;
+      this.id = id;
+    }
+  }
 
   public BulkRead(
       CacheReader reader,
@@ -61,46 +74,51 @@ public final class BulkRead<K, V> {
   /** Call it once. */
   public CompletableFuture<Map<K, V>> getAll(Iterable<? extends K> keys) {
     // A bad key is refused before anything is loaded.
-    Map<K, Object> ids = new LinkedHashMap<>();
-    Map<Object, K> distinct = new LinkedHashMap<>();
-    for (K key : keys) {
-      Object id = cache.keys.identity(options, key);
-      ids.put(key, id);
-      distinct.putIfAbsent(id, key);
+    List<K> asked = new ArrayList<>();
+    keys.forEach(asked::add);
+    List<Answer> answers = new ArrayList<>(asked.size());
+    List<Answer> distinct = new ArrayList<>(asked.size());
+    byId = new HashMap<>(2 * asked.size());
+    for (K key : asked) {
+      Answer answer = new Answer(key, cache.keys.identity(options, key));
+      Answer earlier = byId.putIfAbsent(answer.id, answer);
+      answers.add(earlier != null ? earlier : answer);
+      if (earlier == null) {
+        distinct.add(answer);
+      }
     }
-    return batches(distinct.entrySet().iterator())
+    return batches(distinct, 0)
         .whenComplete((done, failure) -> reader.controls.leave(runner))
         .thenApply(
             done -> {
-              Map<K, V> found = new LinkedHashMap<>();
-              ids.forEach(
-                  (key, id) -> {
-                    Object value = values.get(id);
-                    if (value != null) {
-                      found.put(key, (V) value);
-                    }
-                  });
+              Map<K, V> found = new LinkedHashMap<>(asked.size() * 4 / 3 + 1);
+              for (int i = 0; i < asked.size(); i++) {
+                Object value = answers.get(i).value;
+                if (value != null) {
+                  found.put(asked.get(i), (V) value);
+                }
+              }
               return found;
             });
   }
 
   // A loop while batches finish at once, so that a million near hits do not deepen the stack.
-  private CompletableFuture<Void> batches(Iterator<Map.Entry<Object, K>> rest) {
-    while (rest.hasNext()) {
-      List<KeyRead> batch = new ArrayList<>();
-      while (rest.hasNext() && batch.size() < BATCH) {
-        Map.Entry<Object, K> key = rest.next();
-        batch.add(
-            new KeyRead(
-                reader, cache.keys.call(options, runner, key.getValue(), key.getKey()), true));
+  private CompletableFuture<Void> batches(List<Answer> all, int first) {
+    for (int from = first; from < all.size(); from += BATCH) {
+      int to = Math.min(all.size(), from + BATCH);
+      List<Answer> answers = all.subList(from, to);
+      List<KeyRead> batch = new ArrayList<>(answers.size());
+      for (Answer answer : answers) {
+        KeyCall call = cache.keys.call(options, runner, answer.key, answer.id);
+        batch.add(new KeyRead(reader, call, true));
       }
       CompletableFuture<Void> done =
-          findAll(batch)
-              .thenCompose(found -> readRest(batch))
+          findAll(batch, answers)
+              .thenCompose(found -> readRest(batch, answers))
               .thenRun(() -> reader.refreshIfDue(batch, this::reread))
               .thenCompose(read -> verify(batch));
       if (!done.isDone() || done.isCompletedExceptionally()) {
-        return done.thenCompose(read -> batches(rest));
+        return done.thenCompose(read -> batches(all, to));
       }
     }
     return Futures.done();
@@ -113,45 +131,54 @@ public final class BulkRead<K, V> {
   }
 
   /** Takes what the near tier and one command to Redis give. It may miss keys that Redis has. */
-  private CompletableFuture<Void> findAll(List<KeyRead> batch) {
-    List<KeyRead> rest = new ArrayList<>(batch.size());
-    for (KeyRead read : batch) {
-      if (!reader.writer.isWriting(read.call()) && !keep(read, read.fromNear())) {
-        rest.add(read);
+  private CompletableFuture<Void> findAll(List<KeyRead> batch, List<Answer> answers) {
+    int[] places = new int[batch.size()];
+    List<KeyCall> calls = new ArrayList<>(batch.size());
+    for (int i = 0; i < batch.size(); i++) {
+      KeyRead read = batch.get(i);
+      if (!reader.writer.isWriting(read.call())
+          && !keep(answers.get(i), read.fromNear())
+          && read.readsRedis()) {
+        places[calls.size()] = i;
+        calls.add(read.call());
       }
     }
-    rest.removeIf(read -> !read.readsRedis());
-    if (rest.size() < 2 || cache.tiers != Tiers.BOTH) {
+    if (calls.size() < 2 || cache.tiers != Tiers.BOTH) {
       return Futures.done();
     }
-    List<KeyCall> calls = rest.stream().map(KeyRead::call).toList();
-    List<Reservation> held = calls.stream().map(call -> cache.near.reserve(call.id())).toList();
+    List<Reservation> held = new ArrayList<>(calls.size());
+    calls.forEach(call -> held.add(cache.near.reserve(call.id())));
     return cache
         .shared
         .readAll(
             calls,
             (found, i) -> {
-              if (found.isAbsent()) {
-                rest.get(i).seenAbsent();
+              KeyRead read = batch.get(places[i]);
+              if (found.isMiss()) {
+                read.hasSeen(found.head());
               }
-              keep(rest.get(i), rest.get(i).fromRedis(found, held.get(i)));
+              keep(answers.get(places[i]), read.fromRedis(found, held.get(i)));
             })
         .whenComplete((done, failure) -> held.forEach(cache.near::release));
   }
 
-  // An asynchronous caller's keys may be answered on several threads at once.
-  private synchronized boolean keep(KeyRead read, @Nullable Done done) {
+  private static boolean keep(Answer answer, @Nullable Done done) {
     if (done != null) {
-      values.put(read.call().id(), done.value());
+      answer.value = done.value();
+      answer.known = true;
     }
     return done != null;
   }
 
-  private CompletableFuture<Void> readRest(List<KeyRead> batch) {
+  private Answer answerTo(KeyCall call) {
+    return requireNonNull(byId.get(call.id()));
+  }
+
+  private CompletableFuture<Void> readRest(List<KeyRead> batch, List<Answer> answers) {
     Map<KeyRead, Supplier<CompletableFuture<ReadResult>>> rest = new LinkedHashMap<>();
-    for (KeyRead read : batch) {
-      if (!values.containsKey(read.call().id())) {
-        rest.put(read, read::start);
+    for (int i = 0; i < batch.size(); i++) {
+      if (!answers.get(i).known) {
+        rest.put(batch.get(i), batch.get(i)::start);
       }
     }
     return rest.isEmpty() ? Futures.done() : round(rest);
@@ -174,7 +201,7 @@ public final class BulkRead<K, V> {
         (read, future) -> {
           ReadResult result = future.isCompletedExceptionally() ? null : future.join();
           if (result instanceof Done done) {
-            keep(read, done);
+            keep(answerTo(read.call()), done);
           } else if (result instanceof MustLoad duty) {
             loads.add(duty.load());
           } else if (result instanceof Wait wait) {
@@ -218,7 +245,7 @@ public final class BulkRead<K, V> {
         .thenAccept(
             loaded -> {
               for (int i = 0; i < loads.size(); i++) {
-                values.put(loads.get(i).call().id(), loaded.get(i));
+                answerTo(loads.get(i).call()).value = loaded.get(i);
               }
             });
   }
@@ -234,11 +261,12 @@ public final class BulkRead<K, V> {
   private List<@Nullable Object> inOrder(
       List<KeyCall> calls, @Nullable Map<K, ? extends V> loaded) {
     requireNonNull(loaded, "The bulk loader returned null. Return an empty map instead.");
-    Map<Object, Object> byId = new HashMap<>();
-    loaded.forEach((key, value) -> byId.put(cache.keys.probe(options, key), value));
+    Map<Object, Object> values = new HashMap<>();
+    loaded.forEach((key, value) -> values.put(cache.keys.probe(options, key), value));
     return calls.stream()
         .<@Nullable Object>map(
-            call -> call.id() instanceof UncachedKey ? loaded.get(call.key()) : byId.get(call.id()))
+            call ->
+                call.id() instanceof UncachedKey ? loaded.get(call.key()) : values.get(call.id()))
         .toList();
   }
 

@@ -14,6 +14,7 @@ import dev.corral.engine.internal.load.LoaderRun;
 import dev.corral.engine.internal.read.ReadResult.Done;
 import dev.corral.engine.internal.read.ReadResult.MustLoad;
 import dev.corral.engine.internal.read.ReadResult.Wait;
+import dev.corral.engine.internal.store.Store;
 import dev.corral.engine.internal.verify.Verifier;
 import dev.corral.engine.internal.write.CacheWriter;
 import dev.corral.engine.spi.Futures;
@@ -67,7 +68,23 @@ public final class CacheReader {
 
   /** The first half of {@link #get}. */
   public CompletableFuture<Lookup<Object>> claim(KeyCall call) {
+    return claim(new KeyRead(this, call, false));
+  }
+
+  /**
+   * The same for a key that its caller has lately missed, so that it asks for the lease at once.
+   */
+  public CompletableFuture<Lookup<Object>> claimMissed(KeyCall call) {
+    return claim(afterMiss(call));
+  }
+
+  private KeyRead afterMiss(KeyCall call) {
     KeyRead read = new KeyRead(this, call, false);
+    read.hasSeen(Store.NO_ENTRY);
+    return read;
+  }
+
+  private CompletableFuture<Lookup<Object>> claim(KeyRead read) {
     return verified(read, settle(read, read::startOrRethrow, null), null)
         .thenApply(
             result ->
@@ -83,7 +100,7 @@ public final class CacheReader {
         .thenApply(
             done -> {
               read.tally().missed();
-              refreshIfDue(List.of(read), null);
+              refreshIfDue(read, null);
               return done == null ? null : new Hit<>(done.value());
             });
   }
@@ -95,14 +112,14 @@ public final class CacheReader {
       return Futures.done();
     }
     controls.limiter.exempt(call.runner());
-    return Futures.attempt(new KeyRead(this, call, false)::start)
+    return Futures.attempt(afterMiss(call)::start)
         .thenCompose(
             result -> {
               if (result instanceof Wait wait) {
                 wait.over().cancel(false);
               }
               return result instanceof MustLoad duty
-                  ? duty.load().fill(value)
+                  ? duty.load().offer(value)
                   : Futures.<Void>done();
             })
         .whenComplete((done, failure) -> controls.leave(call.runner()));
@@ -137,7 +154,7 @@ public final class CacheReader {
     return Futures.attempt(next::get)
         .thenCompose(
             result -> {
-              refreshIfDue(List.of(read), reread);
+              refreshIfDue(read, reread);
               return result instanceof Wait wait
                   ? pause(runner, List.of(wait))
                       .thenCompose(over -> settle(read, wait.next(), reread))
@@ -154,12 +171,18 @@ public final class CacheReader {
   /** Waits for other callers, and fails if this one is cancelled or interrupted first. */
   CompletableFuture<Void> pause(CallRunner runner, Collection<Wait> waits) {
     // A permit is for loading, not for waiting on somebody else's load.
-    if (waits.stream().noneMatch(Wait::forPermit)) {
+    boolean forPermit = false;
+    List<CompletableFuture<?>> overs = new ArrayList<>(waits.size());
+    for (Wait wait : waits) {
+      forPermit |= wait.forPermit();
+      overs.add(wait.over());
+    }
+    if (!forPermit) {
       controls.leave(runner);
     }
     CompletableFuture<Throwable> stopped = runner.stopped();
     return runner.after(
-        Futures.all(waits.stream().map(Wait::over).toList()),
+        Futures.all(overs),
         (over, never) -> stopped.isDone() ? Futures.failed(stopped.join()) : Futures.done());
   }
 
@@ -192,6 +215,12 @@ public final class CacheReader {
     CompletableFuture<?> start(CallOptions options, CallRunner runner, Set<Object> keys);
   }
 
+  private void refreshIfDue(KeyRead read, @Nullable Reread reread) {
+    if (read.tally().takeDue()) {
+      refresh(List.of(read.call()), reread);
+    }
+  }
+
   /** Refreshes what was due: as the call's options say, or else by {@code reread} if it has one. */
   void refreshIfDue(Collection<KeyRead> reads, @Nullable Reread reread) {
     List<KeyCall> due = new ArrayList<>(0);
@@ -200,9 +229,12 @@ public final class CacheReader {
         due.add(read.call());
       }
     }
-    if (due.isEmpty()) {
-      return;
+    if (!due.isEmpty()) {
+      refresh(due, reread);
     }
+  }
+
+  private void refresh(List<KeyCall> due, @Nullable Reread reread) {
     CallOptions options = due.get(0).options();
     if (options.refresher() != null) {
       controls.refresher.request(due, options.refresher());

@@ -1,5 +1,7 @@
 package dev.corral.engine.internal.read;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.corral.Tiers;
 import dev.corral.engine.internal.call.KeyCall;
 import dev.corral.engine.internal.core.CacheCore;
@@ -9,7 +11,8 @@ import dev.corral.engine.internal.load.Load;
 import dev.corral.engine.internal.load.LoadResult;
 import dev.corral.engine.internal.near.Reservation;
 import dev.corral.engine.internal.shared.SharedTier;
-import dev.corral.engine.internal.store.Message;
+import dev.corral.engine.internal.store.Handover;
+import dev.corral.engine.internal.store.LeaseEnd;
 import dev.corral.engine.internal.support.Signal;
 import dev.corral.engine.internal.support.Time;
 import java.util.Map;
@@ -46,8 +49,19 @@ final class Flight implements Load.Audience {
    * @param over says how the load ended, unless its node fell silent
    * @param lookedAt fires when the former leader has looked, so that the rest wake once, to a hit
    */
-  record LeaseTaken(Signal<Optional<Message.Kind>> over, Signal<Boolean> lookedAt, long loadBeganAt)
-      implements Outcome {}
+  record LeaseTaken(
+      SharedTier.Taken lease, Signal<Optional<LeaseEnd>> over, Signal<Boolean> lookedAt)
+      implements Outcome {
+
+    /** The entry that was stored under that very lease, if it came with the news. */
+    byte @Nullable [] handedOver() {
+      Optional<LeaseEnd> end = over.value();
+      Handover handover = end == null ? null : end.map(LeaseEnd::handover).orElse(null);
+      return handover != null && handover.lease().equals(lease.lease().id())
+          ? handover.entry()
+          : null;
+    }
+  }
 
   /** The outcomes that carry nothing. */
   enum Empty implements Outcome {
@@ -79,6 +93,9 @@ final class Flight implements Load.Audience {
   /** The tokens of its load, or of the load that it waits for. */
   private volatile Token[] stamp = {};
 
+  /** The end of the lease that it last asked for. */
+  private volatile @Nullable Signal<LeaseEnd> leaseEnd;
+
   /** Reserves the key. The flight must then {@link #join}. */
   Flight(CacheCore cache, Map<Object, Flight> flights, KeyCall leader, boolean refreshing) {
     this.flights = flights;
@@ -109,13 +126,20 @@ final class Flight implements Load.Audience {
     return reservation;
   }
 
-  /** Ends a flight that found the lease taken. {@code leaseEnd} is from before it asked. */
-  LeaseTaken waitBehind(SharedTier.Taken lease, Signal<Message.Kind> leaseEnd) {
+  /** Begins to listen for the end of the lease, and says how the leader is to ask for it. */
+  SharedTier.Ask prepareToAsk() {
+    leaseEnd = reservation.leaseEnd();
+    return isOutdated() ? SharedTier.Ask.FOR_OUTDATED_LOAD : SharedTier.Ask.IF_FREE;
+  }
+
+  /** Ends a flight that found the lease taken. */
+  LeaseTaken waitBehind(SharedTier.Taken lease) {
+    Signal<LeaseEnd> leaseEnd = requireNonNull(this.leaseEnd);
     Time time = cache.node.time;
     long expiresAt = time.real() + lease.nanosLeft();
     stamp = lease.lease().stamp();
     BooleanSupplier newsIsMoot = () -> isOvertaken() || lease.session().hasEnded();
-    LeaseTaken taken = new LeaseTaken(new Signal<>(), new Signal<>(), lease.loadBeganAt());
+    LeaseTaken taken = new LeaseTaken(lease, new Signal<>(), new Signal<>());
     cache
         .node
         .waits
@@ -123,8 +147,8 @@ final class Flight implements Load.Audience {
         .thenRun(
             () -> {
               land();
-              Optional<Message.Kind> moot =
-                  Optional.of(Message.Kind.RELEASED).filter(any -> newsIsMoot.getAsBoolean());
+              Optional<LeaseEnd> moot =
+                  Optional.of(LeaseEnd.LOOK_AGAIN).filter(any -> newsIsMoot.getAsBoolean());
               taken.over().fire(Optional.ofNullable(leaseEnd.value()).or(() -> moot));
             });
     outcome.fire(taken);

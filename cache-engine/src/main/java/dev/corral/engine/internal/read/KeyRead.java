@@ -24,7 +24,7 @@ import dev.corral.engine.internal.shared.Lease;
 import dev.corral.engine.internal.shared.SharedRead;
 import dev.corral.engine.internal.shared.SharedTier;
 import dev.corral.engine.internal.shared.SharedTier.Ask;
-import dev.corral.engine.internal.store.Message;
+import dev.corral.engine.internal.store.LeaseEnd;
 import dev.corral.engine.internal.store.Store;
 import dev.corral.engine.internal.support.Signal;
 import dev.corral.engine.internal.support.Time;
@@ -75,8 +75,11 @@ final class KeyRead {
   /** The empty tier once Redis has failed this key, so that it loses one timeout at most. */
   private SharedTier shared;
 
-  /** Redis has just been seen to lack the key. */
-  private boolean absent;
+  /** The head of what Redis has just been seen to have, if that was of no use. */
+  private byte @Nullable [] justSeen;
+
+  /** The lease whose end it has just heard of. */
+  private Flight.@Nullable LeaseTaken awaited;
 
   /** What Redis had when it was last asked, if that was too old to serve. */
   private @Nullable Entry expired;
@@ -341,18 +344,19 @@ final class KeyRead {
       flight.end(Flight.Empty.AGAIN);
       return completedFuture(near);
     }
-    // Asking for the lease reveals an entry too, so a miss that is expected needs no read.
-    if (attempt == 1
-        && mode != Mode.REPLACING
-        && (absent || (shared.isCold() && leadsStraightToLease()))) {
-      absent = false;
-      return askFilter(flight, Store.NO_ENTRY, attempt);
+    byte[] seen = justSeen;
+    justSeen = null;
+    // Asking for the lease reveals an entry that has come since.
+    if (seen != null) {
+      return askFilter(flight, seen, attempt);
     }
-    return shared
-        .read(call, true)
+    return fetch(flight)
         .thenCompose(
             read -> {
               Done found = fromRedis(read, flight.reservation());
+              if (read.lease() != null) {
+                return withLease(flight, read.lease(), attempt);
+              }
               if (found == null) {
                 return askFilter(flight, attempt < TRIES ? read.head() : Store.ANY_ENTRY, attempt);
               }
@@ -361,8 +365,22 @@ final class KeyRead {
             });
   }
 
+  /** The flight's reservation covers the time from now on, and the history that before. */
+  private CompletableFuture<SharedRead> fetch(Flight flight) {
+    Flight.LeaseTaken ended = awaited;
+    awaited = null;
+    byte[] entry = ended == null ? null : ended.handedOver();
+    return ended != null
+            && entry != null
+            && node.history.lastChange(call.id(), call.tags()) < ended.lease().lease().askedAt()
+        ? shared.take(call, ended.lease(), entry)
+        : shared.readBeforeLoad(call, leadsStraightToLease() ? flight::prepareToAsk : null);
+  }
+
+  /** Whether steps 4 and 5 would have nothing to say if Redis had no entry. */
   private boolean leadsStraightToLease() {
-    return cache.filter == null
+    return mode != Mode.REPLACING
+        && cache.filter == null
         && controls.limiter.isUnlimited()
         && cache.near.table().get(call.id()) == null;
   }
@@ -388,9 +406,9 @@ final class KeyRead {
     return mode != Mode.BYPASSING && !(call.id() instanceof TextlessKey);
   }
 
-  /** Says that a bulk read has just seen Redis lack the key. */
-  void seenAbsent() {
-    absent = true;
+  /** Says that Redis has just had nothing of use but the entry with that head, or none. */
+  void hasSeen(byte[] head) {
+    justSeen = head;
   }
 
   // 4. The Bloom filter
@@ -438,41 +456,39 @@ final class KeyRead {
   // 6. The lease
 
   private CompletableFuture<ReadResult> takeLease(Flight flight, byte[] seen, int attempt) {
-    Signal<Message.Kind> leaseEnd = flight.reservation().leaseEnd();
-    Ask ask =
-        mode == Mode.REPLACING && call.options().snapshot() == 0
-            ? Ask.BY_FORCE
-            : flight.isOutdated() ? Ask.FOR_OUTDATED_LOAD : Ask.IF_FREE;
+    Ask ask = flight.prepareToAsk();
+    boolean byForce = mode == Mode.REPLACING && call.options().snapshot() == 0;
     return shared
-        .lease(call, seen, ask)
-        .thenCompose(
-            reply -> {
-              if (reply instanceof SharedTier.Granted granted) {
-                return load(flight, granted.lease());
-              }
-              if (reply instanceof SharedTier.Taken taken) {
-                if (mode == Mode.REPLACING) {
-                  becomeOutdated();
-                } else if (isOverdue(taken.loadBeganAt())) {
-                  tally.overdue();
-                } else if (mode == Mode.PATIENT && !shared.loadsStayLocal()) {
-                  return completedFuture(awaitLease(flight, taken, leaseEnd));
-                }
-                return load(flight, taken.lease());
-              }
-              if (reply == SharedTier.NoLease.NEW_ENTRY) {
-                return readRedis(flight, attempt + 1);
-              }
-              shared = SharedTier.NONE;
-              return load(flight, null);
-            });
+        .lease(call, seen, byForce ? Ask.BY_FORCE : ask)
+        .thenCompose(reply -> withLease(flight, reply, attempt));
+  }
+
+  private CompletableFuture<ReadResult> withLease(
+      Flight flight, SharedTier.LeaseReply reply, int attempt) {
+    if (reply instanceof SharedTier.Granted granted) {
+      return load(flight, granted.lease());
+    }
+    if (reply instanceof SharedTier.Taken taken) {
+      if (mode == Mode.REPLACING) {
+        becomeOutdated();
+      } else if (isOverdue(taken.loadBeganAt())) {
+        tally.overdue();
+      } else if (mode == Mode.PATIENT && !shared.loadsStayLocal()) {
+        return completedFuture(awaitLease(flight, taken));
+      }
+      return load(flight, taken.lease());
+    }
+    if (reply == SharedTier.NoLease.NEW_ENTRY) {
+      return readRedis(flight, attempt + 1);
+    }
+    shared = SharedTier.NONE;
+    return load(flight, null);
   }
 
   /** Ends the flight, and waits as its followers will, but to be the first to look. */
-  private ReadResult awaitLease(
-      Flight flight, SharedTier.Taken lease, Signal<Message.Kind> leaseEnd) {
+  private ReadResult awaitLease(Flight flight, SharedTier.Taken lease) {
     cache.counters.add(Count.LEASE_WAITS);
-    Flight.LeaseTaken taken = flight.waitBehind(lease, leaseEnd);
+    Flight.LeaseTaken taken = flight.waitBehind(lease);
     ReadResult first = awaitLease(flight, taken, taken.over());
     if (!(first instanceof Wait wait)) {
       return first;
@@ -496,9 +512,9 @@ final class KeyRead {
     return waitFor(
         signal,
         () -> true,
-        () -> taken.over().value() != null || isOverdue(taken.loadBeganAt()),
+        () -> taken.over().value() != null || isOverdue(taken.lease().loadBeganAt()),
         () -> {
-          Optional<Message.Kind> news = taken.over().value();
+          Optional<LeaseEnd> news = taken.over().value();
           if (news == null) {
             return giveUpOn(flight);
           }
@@ -506,7 +522,8 @@ final class KeyRead {
             tally.overdue();
             return attempt();
           }
-          return switch (news.get()) {
+          awaited = taken;
+          return switch (news.get().how()) {
             case FAILED -> attemptAs(Mode.IMPATIENT);
             case UNCACHEABLE -> attemptAs(Mode.ALONE);
             default -> afterVainWait(flight);

@@ -21,17 +21,15 @@ import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Deque;
 import java.util.HashSet;
-import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.Queue;
 import java.util.Set;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One command connection. Requests that are waiting together go out in one write, their GETs as one
- * MGET. Silence for a whole timeout fails the whole connection. Any byte that arrives ends a
+ * One command connection. Requests that are waiting together go out in one write, as a {@link
+ * Batch}. Silence for a whole timeout fails the whole connection. Any byte that arrives ends a
  * silence.
  */
 final class CommandConnection {
@@ -39,9 +37,7 @@ final class CommandConnection {
 
   // The rest wait here, so that a burst is not mistaken for a server that has stopped answering.
   private static final int MOST_IN_FLIGHT = 1024;
-  private static final int MOST_IN_BATCH = 256;
 
-  private static final int LARGE = 4096;
   private static final int MOST_REPEATS = 5;
 
   /** Hears of what goes wrong. */
@@ -53,12 +49,6 @@ final class CommandConnection {
 
     /** The last moment for which other connections excuse this one's silence, or zero. */
     long excusedAt(CommandConnection silent);
-  }
-
-  private static final class Batch {
-    final List<Request> requests = new ArrayList<>();
-    long sentAt;
-    int weight;
   }
 
   private final StatefulRedisConnection<byte[], byte[]> connection;
@@ -169,34 +159,34 @@ final class CommandConnection {
   }
 
   private void sendBatch() {
-    Batch batch = new Batch();
+    Batch batch = new Batch(dialect, context.time().real());
     // First, so that closing answers its requests if anything below throws.
     sent.add(batch);
-    List<Request> requests = batch.requests;
     List<RedisCommand<byte[], byte[], ?>> commands = new ArrayList<>();
-    // Reads go last. A later read is never less fresh.
-    Map<String, List<Request>> reads = new LinkedHashMap<>();
-    batch.sentAt = context.time().real();
-    while (batch.weight < MOST_IN_BATCH && !waiting.isEmpty() && !uplink.isFull()) {
+    while (!batch.isFull() && !waiting.isEmpty() && !uplink.isFull()) {
       Request request = waiting.remove();
-      requests.add(request);
-      request.sentAt = batch.sentAt;
-      batch.weight += request.weight();
-      if (request.asking) {
-        commands.add(new Command<>(CommandType.ASKING, new ByteArrayOutput<>(BYTES)));
-        commands.add(single(request, List.of(request)));
-      } else if (request.command == CommandType.GET) {
-        reads.computeIfAbsent(request.name, name -> new ArrayList<>(1)).add(request);
-      } else {
+      if (batch.add(request)) {
+        if (request.asking) {
+          commands.add(new Command<>(CommandType.ASKING, new ByteArrayOutput<>(BYTES)));
+        }
         commands.add(single(request, List.of(request)));
       }
     }
+    batch
+        .scripts()
+        .forEach(
+            (merged, parts) -> {
+              Request request = parts.size() == 1 ? parts.get(0) : merged.of(parts, this::sendSoon);
+              commands.add(single(request, List.of(request)));
+            });
+    Collection<List<Request>> reads = batch.reads();
     if (dialect.mergesReads() && reads.size() > 1) {
-      commands.add(merged(reads.values()));
+      commands.add(mergedReads(reads));
     } else {
-      reads.values().forEach(same -> commands.add(single(same.get(0), same)));
+      reads.forEach(same -> commands.add(single(same.get(0), same)));
     }
-    inFlight += batch.weight;
+    batch.last().forEach(request -> commands.add(single(request, List.of(request))));
+    inFlight += batch.weight();
     ((AsyncCommand<?, ?, ?>) commands.get(commands.size() - 1))
         .whenComplete((reply, failure) -> answered(batch));
     watch.start();
@@ -278,7 +268,7 @@ final class CommandConnection {
   private void arrived(Request request) {
     if (context.client().loop.inEventLoop()) {
       uplink.answered(request.bytes);
-      if (request.bytes >= LARGE && !waiting.isEmpty()) {
+      if (request.bytes >= Request.LARGE && !waiting.isEmpty()) {
         context.client().execute(this::flush);
       }
     }
@@ -308,7 +298,7 @@ final class CommandConnection {
     }
   }
 
-  private AsyncCommand<byte[], byte[], ?> merged(Collection<List<Request>> reads) {
+  private AsyncCommand<byte[], byte[], ?> mergedReads(Collection<List<Request>> reads) {
     CommandArgs<byte[], byte[]> args = new CommandArgs<>(BYTES);
     reads.forEach(same -> args.add(bytes(same.get(0).arguments.get(0))));
     var command =
@@ -358,7 +348,7 @@ final class CommandConnection {
       return;
     }
     sent.remove();
-    inFlight -= batch.weight;
+    inFlight -= batch.weight();
     context
         .client()
         .guard
@@ -373,6 +363,11 @@ final class CommandConnection {
   }
 
   private static byte[] bytes(Object argument) {
-    return argument instanceof byte[] bytes ? bytes : argument.toString().getBytes(UTF_8);
+    if (argument instanceof byte[] bytes) {
+      return bytes;
+    }
+    return argument instanceof Request.Deferred late
+        ? late.bytes()
+        : argument.toString().getBytes(UTF_8);
   }
 }

@@ -9,7 +9,7 @@ import org.jspecify.annotations.Nullable;
  * @param confined scripts keep to one slot and to its keys. A server that asks for this may be a
  *     proxy before shards, which run commands in no common order and fail over singly.
  * @param mergesReads one {@code MGET} may read any keys
- * @param mergesEvictions one script may delete any keys
+ * @param mergesScripts one script may use any keys
  * @param slidesByScript it lacks {@code GETEX}
  * @param echoesByPing a {@code PING} on the subscription stands in for an echo, which a Cluster
  *     would carry over its bus to every node
@@ -17,7 +17,7 @@ import org.jspecify.annotations.Nullable;
 record Dialect(
     boolean confined,
     boolean mergesReads,
-    boolean mergesEvictions,
+    boolean mergesScripts,
     boolean slidesByScript,
     boolean echoesByPing) {
 

@@ -118,7 +118,7 @@ final class DialectProbe {
       useOneKey(keys.get(0));
       List<List<String>> groups =
           keys.stream().map(key -> List.of(key + Names.LEASE, key)).toList();
-      if (mergesEvictions()) {
+      if (mergesScripts()) {
         groups = List.of(groups.stream().flatMap(List::stream).toList());
       }
       groups.forEach(group -> evictions.add(script(Script.EVICT, group, channel(), "")));
@@ -141,7 +141,7 @@ final class DialectProbe {
       script(Script.RENEW, lease, "a", MILLIS);
       script(Script.RELEASE, lease, "a", channel(), "");
       script(Script.ACQUIRE, both, "c", MILLIS, PLANTED, "");
-      script(Script.FILL, both, "c", PLANTED, MILLIS, channel(), "", PLANTED);
+      script(Script.FILL, both, "c", PLANTED, MILLIS, channel(), "", 0, PLANTED);
       script(Script.PUT, both, PLANTED, MILLIS, PLANTED, Long.MAX_VALUE, channel(), "");
       script(Script.TOKEN, entry, "abc", MILLIS);
       script(Script.UNTOKEN, entry, "abc", MILLIS);
@@ -196,12 +196,12 @@ final class DialectProbe {
       return new Dialect(
           wording.confined(),
           mergesReads,
-          mergesEvictions(),
+          mergesScripts(),
           slidingRead.fault() != null,
           echoesByPing);
     }
 
-    private boolean mergesEvictions() {
+    private boolean mergesScripts() {
       return !inCluster && !wording.confined();
     }
 

@@ -2,6 +2,7 @@ package dev.corral.engine.internal.redis;
 
 import dev.corral.engine.internal.store.Bus;
 import dev.corral.engine.internal.support.Time;
+import dev.corral.engine.spi.Futures;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Queue;
@@ -74,6 +75,13 @@ final class Dispatcher {
     onLoop(() -> isDraining() && !router.inCluster() ? gather(names) : invalidations.send(names))
         .whenComplete((unused, failure) -> complete(taken, failure));
     return taken;
+  }
+
+  /**
+   * Completes once the requests so far have been written, as far as their connections have room.
+   */
+  CompletableFuture<?> flush() {
+    return onLoop(() -> Futures.run(router::flush));
   }
 
   <T> CompletableFuture<T> onLoop(Supplier<CompletableFuture<T>> work) {

@@ -144,7 +144,7 @@ final class Invalidations {
 
   private CompletableFuture<Void> inBatches(
       List<String> names, Function<List<String>, CompletableFuture<?>> send) {
-    boolean merges = !names.isEmpty() && Dialect.of(router.link(names.get(0))).mergesEvictions();
+    boolean merges = !names.isEmpty() && Dialect.of(router.link(names.get(0))).mergesScripts();
     int size = merges ? BATCH : 1;
     List<CompletableFuture<?>> batches = new ArrayList<>();
     for (int from = 0; from < names.size(); from += size) {
@@ -194,7 +194,7 @@ final class Invalidations {
 
   private CompletableFuture<Request> delete(String name, List<String> keys, byte[] message) {
     Request request = Request.script(name, Script.EVICT, keys, context.channel(), message);
-    router.enqueue(request.asInvalidation(), router.link(name));
+    router.enqueue(request.inTurn(), router.link(name));
     return request.thenApply(reply -> request);
   }
 

@@ -6,6 +6,7 @@ import dev.corral.engine.internal.store.Session;
 import dev.corral.engine.internal.support.Time;
 import java.util.BitSet;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -121,6 +122,32 @@ final class PrimaryLink {
       return completedFuture(false);
     }
     return subscription.catchUp(control, dialect).thenApply(heard -> heard && session == expected);
+  }
+
+  /**
+   * Catches up with what was published before those requests ran, in their own round trip if the
+   * primary runs commands in order and an echo costs it little. Call it before they are flushed.
+   */
+  CompletableFuture<Boolean> catchUpBehind(CompletableFuture<?> answered, Session expected) {
+    CommandConnection wire = wire();
+    Subscription subscription = hearing.subscription();
+    Subscription.Trailer trailer =
+        wire != null && subscription != null && dialect.mergesScripts()
+            ? subscription.trail(wire)
+            : null;
+    Supplier<CompletableFuture<Boolean>> afterwards =
+        () -> answered.thenComposeAsync(unused -> catchUp(expected), context.client().loop);
+    if (trailer == null) {
+      return afterwards.get();
+    }
+    // Replies come in order. A request that has none yet was sent again, and ran after the echo.
+    return trailer
+        .published()
+        .thenCompose(
+            receivers ->
+                answered.isDone()
+                    ? trailer.heard().thenApply(heard -> heard && session == expected)
+                    : afterwards.get());
   }
 
   void tick() {

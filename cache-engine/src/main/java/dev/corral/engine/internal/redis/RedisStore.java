@@ -3,11 +3,11 @@ package dev.corral.engine.internal.redis;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
+import dev.corral.engine.internal.store.Handover;
 import dev.corral.engine.internal.store.Message;
 import dev.corral.engine.internal.store.Names;
 import dev.corral.engine.internal.store.Session;
 import dev.corral.engine.internal.store.Store;
-import dev.corral.engine.internal.support.Randoms;
 import dev.corral.engine.internal.support.Time;
 import dev.corral.engine.spi.RedisEndpoint;
 import dev.corral.monitor.AuditReport;
@@ -44,6 +44,9 @@ public final class RedisStore implements Store {
   // By lease, the requests for it that are unanswered.
   private final Map<String, Request> acquiring = new ConcurrentHashMap<>();
   private final AtomicReference<@Nullable Request> unansweredPut = new AtomicReference<>();
+
+  // As the last fill that was waited for found.
+  private volatile long subscribers;
 
   /** Creates one that tells {@code latency} how long replies take, on the loop. */
   public RedisStore(
@@ -98,7 +101,7 @@ public final class RedisStore implements Store {
         slideMillis == 0
             ? Request.command(name, CommandType.GET, key)
             : Request.command(name, CommandType.GETEX, key, "PX", slideMillis);
-    // A put reads its tokens first, and is then sent by a thread that cannot wait for room.
+    // A put that waits in line has asked for its tokens, and is sent by a thread that cannot wait.
     Request put = unansweredPut.get();
     if (put != null && Names.isTag(name)) {
       request.followedBy = put.bytes;
@@ -137,13 +140,16 @@ public final class RedisStore implements Store {
     Request request =
         Request.script(
             name, Script.ACQUIRE, entryAndLease(name), lease, millis, rejected, takeFrom);
+    if (rejected.length == 0 && takeFrom.isEmpty()) {
+      request.mergingInto(MergedScript.LEASES);
+    }
     acquiring.put(lease, request);
     request.whenComplete((reply, failure) -> acquiring.remove(lease));
     return dispatcher
         .submit(request.guard())
-        .list()
         .thenApply(
-            reply -> {
+            answer -> {
+              List<?> reply = (List<?>) answer;
               if (reply.size() > 1) {
                 return new Grant.Held(Request.text(reply.get(0)), (Long) reply.get(1));
               }
@@ -171,11 +177,28 @@ public final class RedisStore implements Store {
 
   @Override
   public CompletableFuture<Boolean> fill(String name, String lease, byte[] entry, long millis) {
-    byte[] message = invalidations.message(Message.Kind.RELEASED, List.of(name));
+    Request.Deferred message = () -> invalidations.message(Message.Kind.RELEASED, List.of(name));
     List<String> keys = entryAndLease(name);
-    return ask(
-        Request.script(name, Script.FILL, keys, lease, entry, millis, context.channel(), message)
-            .guard());
+    // A confined script cannot count its listeners.
+    long handover = dialect(name).confined() ? 0 : Handover.largestFor(subscribers);
+    String channel = context.channel();
+    Request request =
+        Request.script(name, Script.FILL, keys, lease, entry, millis, channel, message, handover);
+    return dispatcher
+        .submit(request.guard().mergingInto(MergedScript.FILLS))
+        .thenApply(reply -> filled((List<?>) reply));
+  }
+
+  private boolean filled(List<?> reply) {
+    if (reply.size() > 1) {
+      subscribers = (Long) reply.get(1);
+    }
+    return isYes(reply);
+  }
+
+  @Override
+  public CompletableFuture<?> flush() {
+    return dispatcher.flush();
   }
 
   @Override
@@ -185,18 +208,28 @@ public final class RedisStore implements Store {
     List<String> keys = entryAndLease(name);
     Request request =
         Request.script(
-            name, Script.FILL, keys, lease, entry, millis, context.channel(), message, old);
+            name, Script.FILL, keys, lease, entry, millis, context.channel(), message, 0, old);
     return change(request).thenApply(RedisStore::isYes);
   }
 
   @Override
   public CompletableFuture<Boolean> put(String name, byte[] entry, long millis, byte[] over) {
+    return put(name, entry, millis, over, false);
+  }
+
+  @Override
+  public CompletableFuture<Boolean> putAgain(String name, byte[] entry, long millis, byte[] head) {
+    return put(name, entry, millis, head, true);
+  }
+
+  private CompletableFuture<Boolean> put(
+      String name, byte[] entry, long millis, byte[] over, boolean mustBeThere) {
     byte[] message = invalidations.message(Message.Kind.EVICT, List.of(name));
     var deadline = new Request.Deadline(session(name).clock());
-    List<String> keys = entryAndLease(name);
+    Object[] arguments = {entry, millis, over, deadline, context.channel(), message, ""};
     Request request =
         Request.script(
-            name, Script.PUT, keys, entry, millis, over, deadline, context.channel(), message);
+            name, Script.PUT, entryAndLease(name), Arrays.copyOf(arguments, mustBeThere ? 7 : 6));
     unansweredPut.set(request);
     request.whenComplete(
         (reply, failure) -> {
@@ -222,10 +255,12 @@ public final class RedisStore implements Store {
   }
 
   @Override
-  public CompletableFuture<Long> keepToken(String tag, long millis) {
-    String fresh = HexFormat.of().toHexDigits(Randoms.next() | 1, TOKEN_DIGITS);
+  public CompletableFuture<Long> keepToken(String tag, long proposal, long millis) {
+    String fresh = HexFormat.of().toHexDigits(proposal, TOKEN_DIGITS);
+    Request request = Request.script(tag, Script.TOKEN, List.of(context.key(tag)), fresh, millis);
+    // Out of its turn, it could create the token of a put that a later eviction has passed.
     return dispatcher
-        .submit(Request.script(tag, Script.TOKEN, List.of(context.key(tag)), fresh, millis).guard())
+        .submit(request.guard().inTurn())
         .list()
         .thenApply(reply -> parseToken((byte[]) reply.get(0)));
   }
@@ -252,6 +287,16 @@ public final class RedisStore implements Store {
         () -> {
           PrimaryLink link = router.link(name);
           return link == null ? completedFuture(false) : link.catchUp(session);
+        });
+  }
+
+  @Override
+  public CompletableFuture<Boolean> catchUpBehind(
+      CompletableFuture<?> answered, String name, Session session) {
+    return dispatcher.onLoop(
+        () -> {
+          PrimaryLink link = router.link(name);
+          return link == null ? completedFuture(false) : link.catchUpBehind(answered, session);
         });
   }
 
@@ -343,7 +388,7 @@ public final class RedisStore implements Store {
                   }
                   return reply;
                 });
-    dispatcher.submit(request.guard().asInvalidation());
+    dispatcher.submit(request.guard().inTurn());
     return noted;
   }
 

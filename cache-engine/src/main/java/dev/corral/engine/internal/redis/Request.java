@@ -12,10 +12,18 @@ import org.jspecify.annotations.Nullable;
 
 /** One command and, as a future, its reply: bytes or null, a number, or a script's list. */
 final class Request extends CompletableFuture<@Nullable Object> {
+  /** In bytes. */
+  static final int LARGE = 4096;
+
   private static final int FRAMED_KEYS = 3;
 
   /** As an argument: a timeout after the request is sent, on the server's clock. */
   record Deadline(ServerClock clock) {}
+
+  /** As an argument: bytes that are not needed if the request is merged with others. */
+  interface Deferred {
+    byte[] bytes();
+  }
 
   /** The name that picks the primary. */
   final String name;
@@ -41,8 +49,14 @@ final class Request extends CompletableFuture<@Nullable Object> {
   /** Its script goes in full, so that it cannot meet {@code NOSCRIPT} and run out of its turn. */
   boolean whole;
 
+  /** It goes behind all the others in its write. */
+  boolean last;
+
   /** The dialect to send it in, if not its connection's. */
   @Nullable Dialect dialect;
+
+  /** The script that it may share with others, and so run behind requests that came after it. */
+  @Nullable MergedScript mergesInto;
 
   /** How its script was last sent. */
   Script.@Nullable Wording wording;
@@ -82,12 +96,17 @@ final class Request extends CompletableFuture<@Nullable Object> {
     return new Request(name, command, null, List.of(arguments));
   }
 
-  static Request script(String name, Script script, List<String> keys, Object... arguments) {
+  static Request script(String name, Script script, List<?> keys, Object... arguments) {
     List<Object> all = new ArrayList<>(1 + keys.size() + arguments.length);
     all.add(keys.size());
     all.addAll(keys);
     Collections.addAll(all, arguments);
     return new Request(name, CommandType.EVALSHA, script, all);
+  }
+
+  Request mergingInto(MergedScript merged) {
+    mergesInto = bytes < LARGE ? merged : null;
+    return this;
   }
 
   Request guard() {
@@ -101,8 +120,13 @@ final class Request extends CompletableFuture<@Nullable Object> {
   }
 
   /** Later commands count on coming after it. */
-  Request asInvalidation() {
+  Request inTurn() {
     whole = true;
+    return this;
+  }
+
+  Request last() {
+    last = true;
     return this;
   }
 

@@ -3,6 +3,7 @@ package dev.corral.engine.internal.redis;
 import static java.util.Objects.requireNonNull;
 
 import dev.corral.engine.internal.store.Bus;
+import dev.corral.engine.internal.store.LeaseEnd;
 import dev.corral.engine.internal.store.Message;
 import dev.corral.engine.internal.store.Session;
 import dev.corral.engine.internal.support.Time;
@@ -251,7 +252,8 @@ final class Router implements PrimaryLink.Owner {
     Message.Kind kind = message.kind();
     boolean foreign = !message.id().startsWith(context.node());
     if (kind != Message.Kind.EVICT && kind != Message.Kind.RESET) {
-      message.names().forEach(name -> requireNonNull(listener).leaseEnded(name, kind));
+      LeaseEnd end = new LeaseEnd(kind, message.handover());
+      message.names().forEach(name -> requireNonNull(listener).leaseEnded(name, end));
     } else if (foreign && kind == Message.Kind.EVICT && message.id().endsWith(Message.REPEAT)) {
       message.names().forEach(requireNonNull(listener)::repeated);
     } else if (foreign && kind == Message.Kind.EVICT) {

@@ -22,9 +22,11 @@ import java.util.regex.Pattern;
 @SuppressWarnings("ImmutableEnumChecker") // The arrays are never written to.
 enum Script {
   ACQUIRE,
+  ACQUIRE_ALL,
   RENEW,
   RELEASE,
   FILL,
+  FILL_ALL,
   PUT,
   EVICT,
   EXPIRE,

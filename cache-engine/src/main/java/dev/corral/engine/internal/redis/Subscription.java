@@ -32,6 +32,10 @@ final class Subscription {
   private long serial;
   private boolean catchingUp;
   private @Nullable CompletableFuture<Boolean> nextCatchUp;
+  private @Nullable Trailer trailer;
+
+  /** Until those echoes are heard, or the heartbeat gives up, nobody waits for another. */
+  private int overdue;
 
   final String echoChannel;
   final RollCall rollCall;
@@ -43,6 +47,9 @@ final class Subscription {
       return new Echo(payload, CompletableFuture.allOf(heard, other));
     }
   }
+
+  /** An echo behind other requests, and whether it came back in time. */
+  record Trailer(Request published, CompletableFuture<Boolean> heard) {}
 
   Subscription(
       SubscriberConnection connection,
@@ -140,13 +147,35 @@ final class Subscription {
 
   /** True once an echo sent after this call is back. Callers that wait together share one. */
   CompletableFuture<Boolean> catchUp(CommandConnection wire, Dialect dialect) {
-    CompletableFuture<Boolean> shared = nextCatchUp;
+    CompletableFuture<Boolean> shared = overdue > 0 ? completedFuture(false) : nextCatchUp;
     if (shared == null) {
       shared = new CompletableFuture<>();
       nextCatchUp = shared;
       sendCatchUp(wire, dialect);
     }
     return shared;
+  }
+
+  /** The echo that ends the connection's next write, or null if an earlier one is overdue. */
+  @Nullable Trailer trail(CommandConnection wire) {
+    if (overdue > 0) {
+      return null;
+    }
+    if (trailer == null || trailer.published().sentAt != 0 || trailer.published().isDone()) {
+      Echo echo = expectEcho();
+      Request published = publishing(echo).last();
+      CompletableFuture<Boolean> heard =
+          published
+              .thenCompose(receivers -> isInTime(echo.heard(), () -> true))
+              .exceptionally(
+                  unpublished -> {
+                    forget(echo);
+                    return false;
+                  });
+      trailer = new Trailer(published, heard);
+      wire.add(published);
+    }
+    return trailer;
   }
 
   void close() {
@@ -174,24 +203,34 @@ final class Subscription {
     Echo echo = dialect.echoesByPing() ? ping() : expectEcho();
     CompletableFuture<?> published =
         dialect.echoesByPing() ? completedFuture(0) : publish(echo, wire);
-    var back = published.thenCompose(receivers -> echo.heard());
-    await(context.timeout(), "echo", back, published::isDone)
-        .whenComplete(
-            (unused, failure) -> {
-              waiters.complete(failure == null);
-              if (failure != null) {
-                // Until this echo is heard, or the heartbeat gives up, nobody waits for another.
-                CompletableFuture<Boolean> next = nextCatchUp;
-                nextCatchUp = completedFuture(false);
-                if (next != null) {
-                  next.complete(false);
-                }
-                back.whenComplete((late, lost) -> nextCatchUp = null);
-              }
+    isInTime(published.thenCompose(receivers -> echo.heard()), published::isDone)
+        .thenAccept(
+            heard -> {
+              waiters.complete(heard);
               catchingUp = false;
-              if (failure == null) {
+              CompletableFuture<Boolean> next = nextCatchUp;
+              if (heard) {
                 sendCatchUp(wire, dialect);
+              } else if (next != null) {
+                nextCatchUp = null;
+                next.complete(false);
               }
+            });
+  }
+
+  private CompletableFuture<Boolean> isInTime(
+      CompletableFuture<Void> echo, BooleanSupplier published) {
+    if (echo.isDone()) {
+      return completedFuture(!echo.isCompletedExceptionally());
+    }
+    return await(context.timeout(), "echo", echo, published)
+        .handle(
+            (unused, failure) -> {
+              if (failure != null) {
+                overdue++;
+                echo.whenComplete((late, lost) -> overdue--);
+              }
+              return failure == null;
             });
   }
 }

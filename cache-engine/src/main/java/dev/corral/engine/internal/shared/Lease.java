@@ -4,6 +4,7 @@ import dev.corral.engine.internal.entry.PendingEntry;
 import dev.corral.engine.internal.entry.Token;
 import dev.corral.engine.internal.store.Message;
 import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The right to store one load's value.
@@ -16,6 +17,20 @@ import java.util.concurrent.CompletableFuture;
  * <p>A caller that will not wait fills under the holder's lease, which it never renews or releases.
  */
 public interface Lease {
+  String id();
+
+  /** Whether this node has been granted it, and does not know it to be lost. */
+  boolean isOwn();
+
+  /** When it was asked for. */
+  long askedAt();
+
+  /**
+   * Whether this node has heard every invalidation from before the lease and its tokens began to
+   * fence the load. Null if the loader sees the present, so that those do not matter.
+   */
+  @Nullable CompletableFuture<Boolean> caughtUp();
+
   /** The tokens that were current before the load began. */
   Token[] stamp();
 
@@ -27,6 +42,12 @@ public interface Lease {
 
   /** Stores the entry and ends the lease; false if the lease is lost. Fails if Redis does. */
   CompletableFuture<Boolean> fill(PendingEntry entry);
+
+  /**
+   * Completes when the fill has left this node, if no other load has begun here since. The process
+   * may then be about to end or be frozen, while a busy one sends it soon enough.
+   */
+  CompletableFuture<?> fillSent();
 
   /**
    * As {@link #fill}, and invalidates near copies. If the lease is lost, it removes the entry that

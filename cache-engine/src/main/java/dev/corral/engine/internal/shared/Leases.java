@@ -47,6 +47,7 @@ public final class Leases {
   private final long ttl;
   private final Map<String, Holding> held = new ConcurrentHashMap<>();
   private final Set<CompletableFuture<?>> unanswered = ConcurrentHashMap.newKeySet();
+  private volatile String newest = "";
   private volatile boolean closed;
 
   public Leases(Store store, Time time, Threads threads, Duration ttl) {
@@ -92,6 +93,7 @@ public final class Leases {
   CompletableFuture<Store.Grant> acquire(
       String name, String id, byte[] seen, String takeFrom, Runnable keepTokens) {
     held.put(id, new Holding(name, keepTokens, time.real()));
+    newest = id;
     if (closed) {
       forget(id);
       return failedFuture(new IllegalStateException("closed"));
@@ -109,6 +111,11 @@ public final class Leases {
   /** Says that a fill has ended the lease, or found it lost. */
   void forget(String id) {
     held.remove(id);
+  }
+
+  /** Whether this node has asked for no lease since that one. */
+  boolean isNewest(String id) {
+    return id.equals(newest);
   }
 
   boolean isHeld(String id) {

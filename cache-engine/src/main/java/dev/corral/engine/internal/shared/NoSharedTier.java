@@ -8,6 +8,7 @@ import dev.corral.engine.spi.Futures;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.ObjIntConsumer;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** The tier that has nothing, and lets every caller load. */
@@ -24,8 +25,14 @@ final class NoSharedTier implements SharedTier {
   }
 
   @Override
-  public boolean isCold() {
-    return true;
+  public CompletableFuture<SharedRead> readBeforeLoad(
+      KeyCall call, @Nullable Supplier<Ask> ifAbsent) {
+    return completedFuture(SharedRead.ABSENT);
+  }
+
+  @Override
+  public CompletableFuture<SharedRead> take(KeyCall call, Taken awaited, byte[] entry) {
+    return completedFuture(SharedRead.ABSENT);
   }
 
   @Override
@@ -47,7 +54,7 @@ final class NoSharedTier implements SharedTier {
   }
 
   @Override
-  public CompletableFuture<@Nullable Put> preparePut(KeyCall call, long ownTtl) {
-    return Futures.done();
+  public @Nullable Put preparePut(KeyCall call, long ownTtl) {
+    return null;
   }
 }

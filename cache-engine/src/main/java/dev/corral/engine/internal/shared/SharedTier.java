@@ -6,7 +6,9 @@ import dev.corral.engine.internal.entry.PendingEntry;
 import dev.corral.engine.internal.store.Session;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.BooleanSupplier;
 import java.util.function.ObjIntConsumer;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -44,18 +46,27 @@ public interface SharedTier {
 
   /** The replies that carry nothing. */
   enum NoLease implements LeaseReply {
-    /** There is an entry that the caller has not seen. */
+    /** There is an entry that the caller has not seen, or has judged by an old token. */
     NEW_ENTRY,
     UNAVAILABLE
   }
 
   CompletableFuture<SharedRead> read(KeyCall call, boolean slide);
 
-  /** Reads many keys with one command, if that can be done, and passes on what it finds of each. */
-  CompletableFuture<Void> readAll(List<KeyCall> calls, ObjIntConsumer<SharedRead> found);
+  /**
+   * As {@link #read}, for a caller that asks for the {@link #lease} if it finds nothing. That
+   * checks the call's tokens, so this may reject an entry by this node's copies of them.
+   *
+   * @param ifAbsent if given, how to ask for the lease as soon as Redis has said that there is no
+   *     entry. That spares the caller a wake-up, so it is called on a thread that must not block.
+   */
+  CompletableFuture<SharedRead> readBeforeLoad(KeyCall call, @Nullable Supplier<Ask> ifAbsent);
 
-  /** Whether so many keys in a row were absent that the next may ask for its lease at once. */
-  boolean isCold();
+  /** The same without asking, given the entry that was stored under a lease which it waited for. */
+  CompletableFuture<SharedRead> take(KeyCall call, Taken awaited, byte[] entry);
+
+  /** As {@link #readBeforeLoad} for many keys, if one command can read them. */
+  CompletableFuture<Void> readAll(List<KeyCall> calls, ObjIntConsumer<SharedRead> found);
 
   /** Whether the latest loads all stayed in the process, so that another node's is of no use. */
   boolean loadsStayLocal();
@@ -69,12 +80,21 @@ public interface SharedTier {
   /** The moment at which the tier will drop the key's entry, or the end of time if unknown. */
   CompletableFuture<Long> goneAt(KeyCall call);
 
-  /** Gets the tokens for a put, or null if it must become an eviction. */
-  CompletableFuture<@Nullable Put> preparePut(KeyCall call, long ownTtl);
+  /** Begins to get the tokens for a put. Null if it must become an eviction. */
+  @Nullable Put preparePut(KeyCall call, long ownTtl);
 
   /** A put that is ready to be sent. */
   interface Put {
-    /** False if the entry's head was not {@code over}. Fails if Redis does not say. */
-    CompletableFuture<Boolean> send(PendingEntry entry, byte[] over);
+    /** Completes when its tokens have come, with false if it must become an eviction. */
+    CompletableFuture<Boolean> hasTokens();
+
+    /**
+     * False if the entry's head was not {@code over}. Fails if Redis does not say.
+     *
+     * @param wanted whether to write again, if the tokens were not as expected
+     * @param allSent may be run early, once no further write can follow
+     */
+    CompletableFuture<Boolean> send(
+        PendingEntry entry, byte[] over, BooleanSupplier wanted, Runnable allSent);
   }
 }

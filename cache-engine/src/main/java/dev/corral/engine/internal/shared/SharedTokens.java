@@ -9,13 +9,14 @@ import dev.corral.engine.internal.store.Names;
 import dev.corral.engine.internal.store.Session;
 import dev.corral.engine.internal.store.Store;
 import dev.corral.engine.internal.store.StoredEntry;
+import dev.corral.engine.internal.support.Randoms;
 import dev.corral.engine.internal.support.Time;
 import dev.corral.engine.spi.Futures;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -25,6 +26,19 @@ import org.jspecify.annotations.Nullable;
 public final class SharedTokens {
   // Reading a token now and then also keeps Redis's LRU from dropping it.
   private static final long RECHECK = 10 * Time.SECOND;
+
+  private static final long TOKEN_BITS = (1L << 48) - 1;
+
+  /**
+   * On what terms an entry's stamp is checked.
+   *
+   * @param askedAt when Redis was asked for the entry
+   * @param strict whether a copy that was read before then does not count
+   * @param checkedLater tags for which a copy may reject the entry, since Redis will be asked
+   *     anyway
+   */
+  record Terms(
+      Session session, long askedAt, long now, boolean strict, List<String> checkedLater) {}
 
   private final Store store;
   private final Tokens tokens;
@@ -36,20 +50,15 @@ public final class SharedTokens {
     this.time = time;
   }
 
-  /**
-   * The tokens of an entry's stamp, or null if one has changed. Fails if Redis cannot say.
-   *
-   * @param since a copy read before then does not count; zero for any that is trusted
-   */
-  CompletableFuture<Token @Nullable []> match(
-      String cacheTag, StoredEntry entry, Session session, long since) {
-    CompletableFuture<Token> own = match(cacheTag, entry.cacheToken(), session, since);
+  /** The tokens of an entry's stamp, or null if one has changed. Fails if Redis cannot say. */
+  CompletableFuture<Token @Nullable []> match(String cacheTag, StoredEntry entry, Terms terms) {
+    CompletableFuture<Token> own = match(cacheTag, entry.cacheToken(), terms);
     if (entry.tags().isEmpty()) {
       return own.thenApply(
           token -> token.value == entry.cacheToken() && token.value != 0 ? token.alone : null);
     }
     List<CompletableFuture<Token>> found = new ArrayList<>(List.of(own));
-    entry.tags().forEach((tag, value) -> found.add(match(tag, value, session, since)));
+    entry.tags().forEach((tag, value) -> found.add(match(tag, value, terms)));
     return all(found)
         .thenApply(
             current -> {
@@ -62,53 +71,72 @@ public final class SharedTokens {
             });
   }
 
-  private CompletableFuture<Token> match(String tag, long value, Session session, long since) {
+  private CompletableFuture<Token> match(String tag, long value, Terms terms) {
     Token held = tokens.of(tag);
-    long now = time.now();
-    if (held.value != value || held.readAt < since || !isTrusted(held, session, now)) {
+    boolean readAlong = held.readAt >= terms.askedAt();
+    boolean trusted = isTrusted(held, terms.session(), terms.now());
+    boolean known = trusted && (readAlong || !terms.strict());
+    if (held.value != value) {
+      return (known || readAlong) && terms.checkedLater().contains(tag)
+          ? completedFuture(held)
+          : read(held);
+    }
+    if (!known) {
       return read(held);
     }
-    return now - held.readAt < RECHECK ? completedFuture(held) : readIfPossible(held, session);
+    return readAlong || terms.now() - held.readAt < RECHECK
+        ? completedFuture(held)
+        : readIfPossible(held, terms.session());
   }
 
-  /** Reads the tags' tokens anew. */
-  CompletableFuture<Token[]> read(List<String> tags) {
-    return all(tags.stream().map(tag -> read(tokens.of(tag))).toList());
-  }
-
-  /** Reads tokens anew where Redis answers, which kills those that have changed. Never fails. */
-  CompletableFuture<?> confirm(Token[] held) {
-    return all(Stream.of(held).map(this::read).toList()).exceptionally(unknown -> held);
+  /**
+   * Reads the tokens for which a {@link #match} would have to wait, or all. They are remembered as
+   * long as the future is.
+   */
+  CompletableFuture<?> readAlong(Collection<String> tags, Session session, boolean all) {
+    long now = time.now();
+    List<CompletableFuture<Token>> asked = new ArrayList<>(0);
+    for (String tag : tags) {
+      Token held = tokens.of(tag);
+      if (all || !isTrusted(held, session, now) || now - held.readAt >= RECHECK) {
+        asked.add(read(held));
+      }
+    }
+    return asked.isEmpty() ? Futures.done() : all(asked);
   }
 
   /**
    * Tokens to stamp an entry with, which Redis will keep for that long.
    *
    * @param lifeOfNarrow the same for tags that may be one key's alone, and so come in floods
-   * @param anew whether to ask Redis even if this node has trusted copies
+   * @param since a copy that was read before then is read again, even if it is trusted
    */
-  CompletableFuture<Token[]> hold(
-      List<String> tags, Session session, long lifeOfWide, long lifeOfNarrow, boolean anew) {
+  Stamp hold(List<String> tags, Session session, long lifeOfWide, long lifeOfNarrow, long since) {
+    Token[] expected = new Token[tags.size()];
     List<CompletableFuture<Token>> held = new ArrayList<>(tags.size());
+    long now = time.now();
     for (String tag : tags) {
       Token token = tokens.of(tag);
       long life = Names.isWide(tag) ? lifeOfWide : lifeOfNarrow;
-      long now = time.now();
       if (!isTrusted(token, session, now) || token.keptUntil < now + life) {
-        held.add(keep(token, session, life));
-      } else if (anew) {
-        held.add(
-            readIfPossible(token, session)
-                .thenCompose(
-                    read ->
-                        read == token
-                            ? completedFuture(read)
-                            : keep(tokens.of(tag), session, life)));
+        Token.Keeping keeping = keep(token, session, life);
+        expected[held.size()] = Token.withValue(tag, keeping.expected());
+        held.add(keeping.reply());
       } else {
-        held.add(completedFuture(token));
+        expected[held.size()] = token;
+        held.add(token.readAt >= since ? completedFuture(token) : confirm(token, session, life));
       }
     }
-    return all(held);
+    return new Stamp(expected, all(held));
+  }
+
+  private CompletableFuture<Token> confirm(Token token, Session session, long life) {
+    return readIfPossible(token, session)
+        .thenCompose(
+            read ->
+                read == token
+                    ? completedFuture(read)
+                    : keep(tokens.of(token.tag), session, life).reply());
   }
 
   /**
@@ -136,34 +164,39 @@ public final class SharedTokens {
   }
 
   // Twice the need, so that most loads find it extended already.
-  private CompletableFuture<Token> keep(Token held, Session session, long life) {
+  private Token.Keeping keep(Token held, Session session, long life) {
     long askedAt = time.now();
-    CompletableFuture<Token> running = held.keeping;
-    if (running != null && !running.isDone()) {
-      return running.thenCompose(
-          kept ->
-              kept.keptUntil >= askedAt + life
-                  ? completedFuture(kept)
-                  : extend(tokens.of(held.tag), session, 2 * life));
+    Token.Keeping running = held.keeping;
+    if (running != null && !running.reply().isDone()) {
+      return new Token.Keeping(
+          running.expected(),
+          running
+              .reply()
+              .thenCompose(
+                  kept ->
+                      kept.keptUntil >= askedAt + life
+                          ? completedFuture(kept)
+                          : extend(tokens.of(held.tag), session, 2 * life).reply()));
     }
     running = extend(held, session, 2 * life);
     held.keeping = running;
     return running;
   }
 
-  private CompletableFuture<Token> extend(Token held, Session session, long life) {
+  private Token.Keeping extend(Token held, Session session, long life) {
     long askedAt = time.now();
-    return orTrusted(
-        held,
-        session,
+    long proposal = (Randoms.next() | 1) & TOKEN_BITS;
+    long known = held.value;
+    CompletableFuture<Token> asked =
         store
-            .keepToken(held.tag, Time.millis(life))
+            .keepToken(held.tag, proposal, Time.millis(life))
             .thenApply(
                 value -> {
                   Token token = tokens.learn(held, value, askedAt);
                   token.keptUntil = Math.max(token.keptUntil, askedAt + life);
                   return token;
-                }));
+                });
+    return new Token.Keeping(known != 0 ? known : proposal, orTrusted(held, session, asked));
   }
 
   private CompletableFuture<Token> read(Token held) {
@@ -180,7 +213,7 @@ public final class SharedTokens {
       Token held, Session session, CompletableFuture<Token> asked) {
     return asked.exceptionallyCompose(
         failure ->
-            isTrusted(held, session, time.now()) && Token.allAlive(held.alone)
+            isTrusted(held, session, time.now()) && held.isAlive()
                 ? completedFuture(held)
                 : failedFuture(failure));
   }

@@ -19,7 +19,7 @@ public interface Bus extends AutoCloseable {
     /** An old invalidation has been made again, for what a Redis that lost data may have shown. */
     void repeated(String name);
 
-    void leaseEnded(String name, Message.Kind how);
+    void leaseEnded(String name, LeaseEnd how);
   }
 
   /** Connects, waiting for the first attempt. */

@@ -4,13 +4,15 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.util.Arrays;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /**
  * What nodes tell each other, in format 1: a line {@code 1 <kind> <id>}, then one name a line.
  *
  * @param id the sender, a dash and a serial number
+ * @param handover the entry that a fill has added to its message, if any
  */
-public record Message(Kind kind, String id, List<String> names) {
+public record Message(Kind kind, String id, List<String> names, @Nullable Handover handover) {
   /** Ends the id of an eviction that the fleet heard before Redis lost its data. */
   public static final String REPEAT = "r";
 
@@ -30,6 +32,10 @@ public record Message(Kind kind, String id, List<String> names) {
     RESET
   }
 
+  public Message(Kind kind, String id, List<String> names) {
+    this(kind, id, names, null);
+  }
+
   public byte[] toBytes() {
     StringBuilder text = new StringBuilder("1 ").append(kind.name()).append(' ').append(id);
     names.forEach(name -> text.append('\n').append(name));
@@ -44,7 +50,11 @@ public record Message(Kind kind, String id, List<String> names) {
     if (head.length == 3 && head[0].equals("1") && names.stream().allMatch(Names::isWellFormed)) {
       for (Kind kind : Kind.values()) {
         if (kind.name().equals(head[1])) {
-          return new Message(kind, head[2], names);
+          return kind == Kind.RELEASED
+                  && names.size() == 2
+                  && names.get(1).startsWith(Handover.NAME)
+              ? new Message(kind, head[2], names.subList(0, 1), Handover.parse(bytes))
+              : new Message(kind, head[2], names);
         }
       }
     }

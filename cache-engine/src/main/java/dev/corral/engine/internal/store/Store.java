@@ -53,6 +53,10 @@ public interface Store extends Bus {
   CompletableFuture<Grant> acquire(
       String name, String lease, long millis, byte[] rejected, String takeFrom);
 
+  /** As {@link #catchUp}, from when requests that have just been made are {@code answered}. */
+  CompletableFuture<Boolean> catchUpBehind(
+      CompletableFuture<?> answered, String name, Session session);
+
   /** Extends the lease; false if it is lost. */
   CompletableFuture<Boolean> renew(String name, String lease, long millis);
 
@@ -74,11 +78,21 @@ public interface Store extends Bus {
    */
   CompletableFuture<Boolean> put(String name, byte[] entry, long millis, byte[] over);
 
+  /** As {@link #put}, but only if the entry with that head is still there. */
+  CompletableFuture<Boolean> putAgain(String name, byte[] entry, long millis, byte[] head);
+
+  /** Completes once what has been asked so far has left this node, or has had to queue. */
+  CompletableFuture<?> flush();
+
   /** A tag's token, or zero if it has none. */
   CompletableFuture<Long> token(String tag);
 
-  /** A tag's token, created if need be, and kept for at least that long. */
-  CompletableFuture<Long> keepToken(String tag, long millis);
+  /**
+   * A tag's token, kept for at least that long.
+   *
+   * @param proposal the token if there is none, which no other call may ever propose
+   */
+  CompletableFuture<Long> keepToken(String tag, long proposal, long millis);
 
   /** Deletes that token, unless somebody has had it kept for longer than this. */
   void dropToken(String tag, long token, long millis);

@@ -104,6 +104,17 @@ final class GuardedListener {
     private final Interruptible thread = new Interruptible();
     private int looks;
 
+    // A new object's first identity hash is a call into the JVM.
+    @Override
+    public int hashCode() {
+      return thread.owner().hashCode();
+    }
+
+    @Override
+    public boolean equals(@Nullable Object other) {
+      return this == other;
+    }
+
     void look() {
       int patience =
           !thread.isWaiting() ? LOOKS_WHILE_RUNNING : hasBlocked ? 0 : LOOKS_WHILE_WAITING;

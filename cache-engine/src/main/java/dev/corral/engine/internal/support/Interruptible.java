@@ -6,6 +6,10 @@ public final class Interruptible {
   private boolean left;
   private boolean interrupted;
 
+  Thread owner() {
+    return thread;
+  }
+
   public boolean isWaiting() {
     return thread.getState() != Thread.State.RUNNABLE;
   }

@@ -20,6 +20,7 @@ import dev.corral.engine.internal.near.NearEntry;
 import dev.corral.engine.internal.near.Reservation;
 import dev.corral.engine.internal.shared.Lease;
 import dev.corral.engine.internal.shared.SharedRead;
+import dev.corral.engine.internal.shared.SharedTier;
 import dev.corral.engine.internal.store.Store;
 import dev.corral.engine.spi.Futures;
 import dev.corral.engine.spi.Hit;
@@ -55,7 +56,12 @@ public final class CacheWriter {
     renamed = new RenamedKeys(cache);
   }
 
-  /** Whether a write of the key has been called and not yet sent. */
+  /** Lets this node's later reads of the key, and its closing, wait for the end of a load. */
+  public void filling(KeyCall call, CompletableFuture<?> ended) {
+    order.filling(call.id(), node.owing(ended));
+  }
+
+  /** Whether a read of the key would have to wait for a write. */
   public boolean isWriting(KeyCall call) {
     return order.before(call.id()) != null;
   }
@@ -280,21 +286,26 @@ public final class CacheWriter {
     }
     return inLine(
         ids,
-        place ->
-            cache
-                .shared
-                .preparePut(call, ownTtl)
-                .thenCombine(place.turn, (put, turn) -> put)
-                .thenCompose(
-                    put -> {
-                      if (put != null && !cleared.getAsBoolean()) {
-                        return place.leaveAfter(acknowledged(call, put.send(entry, over)));
-                      }
-                      if (!conditional) {
-                        return place.leaveAfter(send(ids).thenApply(evicted -> true));
-                      }
-                      return put == null ? failedFuture(undecided()) : completedFuture(false);
-                    }));
+        place -> {
+          SharedTier.Put put = cache.shared.preparePut(call, ownTtl);
+          // Under the wrong tokens, two conditional puts could both win.
+          CompletableFuture<Boolean> ready =
+              put != null && conditional ? put.hasTokens() : completedFuture(true);
+          return ready
+              .thenCombine(place.turn, (hasTokens, turn) -> hasTokens)
+              .thenCompose(
+                  hasTokens -> {
+                    BooleanSupplier wanted = () -> !cleared.getAsBoolean();
+                    boolean possible = put != null && hasTokens;
+                    if (put != null && hasTokens && wanted.getAsBoolean()) {
+                      return acknowledged(call, put.send(entry, over, wanted, place::leave));
+                    }
+                    if (!conditional) {
+                      return place.leaveAfter(send(ids).thenApply(evicted -> true));
+                    }
+                    return possible ? completedFuture(false) : failedFuture(undecided());
+                  });
+        });
   }
 
   private <T> CompletableFuture<T> inLine(

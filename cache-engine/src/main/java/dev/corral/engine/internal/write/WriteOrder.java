@@ -26,6 +26,10 @@ final class WriteOrder {
 
   private final Map<Object, CompletableFuture<Void>> last = new ConcurrentHashMap<>();
 
+  // The loads whose callers have gone on, and which Redis has yet to answer. Only reads wait for
+  // them, since any write fences a load.
+  private final Map<Object, CompletableFuture<?>> fills = new ConcurrentHashMap<>();
+
   /** One write's place in line. */
   final class Place {
     private final List<Object> ids;
@@ -68,8 +72,14 @@ final class WriteOrder {
   }
 
   /** The write that a read of the key should let go first, if any. */
-  @Nullable CompletableFuture<Void> before(Object id) {
-    return last.get(id);
+  @Nullable CompletableFuture<?> before(Object id) {
+    CompletableFuture<?> write = last.get(id);
+    return write != null ? write : fills.get(id);
+  }
+
+  void filling(Object id, CompletableFuture<?> ended) {
+    fills.put(id, ended);
+    ended.whenComplete((value, failure) -> fills.remove(id, ended));
   }
 
   private static void release(CompletableFuture<Void> sent) {

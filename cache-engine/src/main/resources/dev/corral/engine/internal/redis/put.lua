@@ -1,4 +1,5 @@
--- KEYS: entry, lease. ARGV: entry, its TTL, the head that it may replace, deadline, channel, message.
+-- KEYS: entry, lease. ARGV: entry, its TTL, the head that it may replace, deadline, channel, message
+-- and, if an entry with that head must be there, anything.
 -- Returns {1} if stored, {0} if there is another entry, or {} if its sender has given up on it.
 local clock = redis.call('TIME')
 if clock[1] * 1000 + clock[2] / 1000 > tonumber(ARGV[4]) then
@@ -6,7 +7,7 @@ if clock[1] * 1000 + clock[2] / 1000 > tonumber(ARGV[4]) then
 end
 if ARGV[3] ~= '*' then
   local head = redis.pcall('GETRANGE', KEYS[1], 0, 11)
-  if type(head) == 'string' and head ~= '' and head ~= ARGV[3] then
+  if head ~= ARGV[3] and (ARGV[7] or (type(head) == 'string' and head ~= '')) then
     return {0}
   end
 end

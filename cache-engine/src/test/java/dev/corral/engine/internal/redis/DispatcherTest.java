@@ -7,7 +7,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.corral.engine.internal.store.Bus;
-import dev.corral.engine.internal.store.Message;
+import dev.corral.engine.internal.store.LeaseEnd;
 import dev.corral.engine.internal.store.Session;
 import dev.corral.engine.internal.support.Time;
 import dev.corral.engine.rig.Logs;
@@ -216,6 +216,6 @@ class DispatcherTest {
     }
 
     @Override
-    public void leaseEnded(String name, Message.Kind how) {}
+    public void leaseEnded(String name, LeaseEnd how) {}
   }
 }

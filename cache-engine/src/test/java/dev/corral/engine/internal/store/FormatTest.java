@@ -1,5 +1,6 @@
 package dev.corral.engine.internal.store;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -58,6 +59,21 @@ class FormatTest {
     assertThat(Message.Kind.values())
         .extracting(Enum::name)
         .containsExactly("EVICT", "RELEASED", "FAILED", "UNCACHEABLE", "RESET");
+  }
+
+  @Test
+  void aHandedEntryMatchesItsSample() {
+    byte[] sample = "1 RELEASED n-07\nc:{1}\n#entry:{a:b:1 \u00ff%n%pn }}".getBytes(ISO_8859_1);
+    Message message = Message.parse(sample);
+    assertThat(message.names()).containsExactly("c:{1}");
+    assertThat(message.handover().lease()).isEqualTo("a:b:1");
+    assertThat(message.handover().entry()).asString(ISO_8859_1).isEqualTo("\u00ff\n%n }");
+  }
+
+  @Test
+  void aLargerFleetIsHandedSmallerEntries() {
+    assertThat(Stream.of(0, 4, 100, 1000).map(Handover::largestFor))
+        .containsExactly(2048L, 2048L, 327L, 32L);
   }
 
   @Test

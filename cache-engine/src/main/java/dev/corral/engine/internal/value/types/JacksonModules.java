@@ -23,6 +23,8 @@ import tools.jackson.databind.ser.bean.BeanSerializerBase;
 public final class JacksonModules {
   public static final JsonFactory JSON =
       JsonFactory.builder()
+          // The default pool is one queue for all threads, which costs a tenth of a small read.
+          .recyclerPool(tools.jackson.core.util.JsonRecyclerPools.threadLocalPool())
           // Each level of a value is an array, and may have a tag around it.
           .streamReadConstraints(
               StreamReadConstraints.builder()
