@@ -104,7 +104,7 @@ class ListenersTest {
 
     assertThat(calls).extracting(Rig::result).containsOnly("v");
     assertThat(cache.stats().count(Count.PUTS)).isEqualTo(200);
-    assertThat(redis.list("KEYS", rig.namespace + "*:lease")).isEmpty();
+    await().until(() -> redis.list("KEYS", rig.namespace + "*:lease").isEmpty());
     assertThat(good.heard()).filteredOn("ended"::equals).hasSize(200);
   }
 

@@ -62,6 +62,7 @@ class ExpiryTest extends Contract {
   void anAbsenceIsRememberedBrieflyAndGetsNoGrace() {
     List<Cache<Long, String>> caches = caches(2, spec().logicalExpiry(ofMinutes(5)));
     assertThat(caches.get(0).get(1L, key -> null)).isNull();
+    Rig.awaitFill(caches.get(0), 1L);
     assertThat(caches.get(1).get(1L, never())).isNull();
     assertThat(caches.get(1).stats().count(Count.NULL_HITS)).isEqualTo(1);
     advance(ofSeconds(60));

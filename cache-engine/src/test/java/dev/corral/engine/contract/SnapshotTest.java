@@ -224,6 +224,7 @@ class SnapshotTest extends Contract {
 
     assertThat(old.getAll(range(1, 3), Rig::rows)).isEqualTo(rows(range(1, 3)));
 
+    Rig.awaitFill(old, 2L);
     assertThat(cache(1).getIfPresent(1L)).isNull();
     assertThat(cache(1).getIfPresent(2L)).isEqualTo("v2");
   }

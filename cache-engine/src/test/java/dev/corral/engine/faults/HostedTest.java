@@ -275,7 +275,7 @@ class HostedTest extends Faulty {
   void aFullServerBehindAProxyComesUpAndTakesEvictions() {
     HostedRedis hosted = rig.own(HostedService.SERVERLESS.start());
     Cache<Long, String> cache = node(hosted.url()).cache(spec().tiers(Tiers.SHARED));
-    cache.getAll(range(0, 2), Rig::rows);
+    cache.warm(range(0, 2).stream(), Rig::rows);
     hosted.shards().forEach(shard -> shard.call("CONFIG", "SET", "maxmemory", "1"));
     Cache<Long, String> late = node(hosted.url()).cache(cache.spec());
     assertThat(late.get(0L, never())).isEqualTo("v0");

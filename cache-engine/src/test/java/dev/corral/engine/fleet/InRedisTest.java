@@ -87,7 +87,7 @@ class InRedisTest {
 
   @Test
   void aHitIsOneGetAndANearHitIsNothing() {
-    node().cache(spec()).getAll(range(1, 3), Rig::rows);
+    node().cache(spec()).warm(range(1, 3).stream(), Rig::rows);
     Cache<Long, String> cache = node().cache(spec());
     cache.get(1L, never());
     assertThat(commandsOf(() -> cache.get(2L, never()))).isEqualTo(Map.of("get", 1L));
@@ -144,8 +144,8 @@ class InRedisTest {
             .jitter(Duration.ZERO);
     Cache<Long, String> cache = node().cache(spec);
     cache.get(1L, key -> "v");
+    Rig.awaitFill(cache, 1L);
     redis.call("PEXPIRE", rig.key(1), "50000");
-    cache.inspect(1L);
     assertThat(commandsOf(() -> range(0, 100).forEach(unused -> cache.getIfPresent(1L)))).isEmpty();
     assertThat(pttl(1)).isLessThanOrEqualTo(50_000);
 

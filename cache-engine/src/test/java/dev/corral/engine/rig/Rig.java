@@ -1,5 +1,6 @@
 package dev.corral.engine.rig;
 
+import dev.corral.Cache;
 import dev.corral.CacheManager;
 import dev.corral.CacheSpec;
 import dev.corral.Loader;
@@ -55,6 +56,11 @@ public final class Rig implements AutoCloseable {
     } catch (InterruptedException | TimeoutException e) {
       throw new AssertionError(e);
     }
+  }
+
+  /** A miss returns before Redis has its value. Its node's next look at the key waits for that. */
+  public static <K> void awaitFill(Cache<K, ?> cache, K key) {
+    cache.inspect(key);
   }
 
   public static <K, V> Loader<K, V> never() {
