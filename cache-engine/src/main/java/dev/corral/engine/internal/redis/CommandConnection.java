@@ -215,7 +215,7 @@ final class CommandConnection {
     }
     CommandOutput<byte[], byte[], ?> output =
         switch (request.command) {
-          case GET, GETEX, PING -> new ByteArrayOutput<>(BYTES);
+          case GET, GETEX, SET, PING -> new ByteArrayOutput<>(BYTES);
           case MGET, PUBSUB -> new ValueListOutput<>(BYTES);
           case EVALSHA -> new NestedMultiOutput<>(BYTES);
           default -> new IntegerOutput<>(BYTES);

@@ -1,9 +1,11 @@
 package dev.corral.engine.internal.redis;
 
+import dev.corral.engine.internal.store.Names;
 import dev.corral.engine.internal.support.Randoms;
 import dev.corral.engine.internal.support.Time;
 import java.time.Duration;
 import java.util.HexFormat;
+import java.util.List;
 import java.util.function.LongConsumer;
 
 /**
@@ -41,6 +43,11 @@ record RedisContext(
   String spareKeyBeside(String key) {
     String id = HexFormat.of().toHexDigits(Randoms.next());
     return prefix + "#spare:" + id + ":" + key.substring(key.indexOf('{'), key.indexOf('}') + 1);
+  }
+
+  List<String> entryAndLease(String name) {
+    String key = key(name);
+    return List.of(key, key + Names.LEASE);
   }
 
   String key(String name) {

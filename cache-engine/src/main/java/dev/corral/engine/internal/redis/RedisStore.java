@@ -3,7 +3,6 @@ package dev.corral.engine.internal.redis;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
-import dev.corral.engine.internal.store.Handover;
 import dev.corral.engine.internal.store.Message;
 import dev.corral.engine.internal.store.Names;
 import dev.corral.engine.internal.store.Session;
@@ -17,11 +16,9 @@ import java.time.Duration;
 import java.util.Arrays;
 import java.util.HexFormat;
 import java.util.List;
-import java.util.Map;
 import java.util.Objects;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.LongConsumer;
@@ -41,12 +38,8 @@ public final class RedisStore implements Store {
   private final Dispatcher dispatcher;
   private final FirstReleaseNodes firstRelease;
   private final long createdAt;
-  // By lease, the requests for it that are unanswered.
-  private final Map<String, Request> acquiring = new ConcurrentHashMap<>();
+  private final LeaseCommands leases;
   private final AtomicReference<@Nullable Request> unansweredPut = new AtomicReference<>();
-
-  // As the last fill that was waited for found.
-  private volatile long subscribers;
 
   /** Creates one that tells {@code latency} how long replies take, on the loop. */
   public RedisStore(
@@ -64,6 +57,7 @@ public final class RedisStore implements Store {
     router = new Router(context, endpoint);
     invalidations = new Invalidations(context, router);
     dispatcher = new Dispatcher(client, router, invalidations);
+    leases = new LeaseCommands(context, router, dispatcher, invalidations);
     firstRelease = new FirstReleaseNodes(context, dispatcher);
     createdAt = time.real();
   }
@@ -137,63 +131,22 @@ public final class RedisStore implements Store {
   @Override
   public CompletableFuture<Grant> acquire(
       String name, String lease, long millis, byte[] rejected, String takeFrom) {
-    Request request =
-        Request.script(
-            name, Script.ACQUIRE, entryAndLease(name), lease, millis, rejected, takeFrom);
-    if (rejected.length == 0 && takeFrom.isEmpty()) {
-      request.mergingInto(MergedScript.LEASES);
-    }
-    acquiring.put(lease, request);
-    request.whenComplete((reply, failure) -> acquiring.remove(lease));
-    return dispatcher
-        .submit(request.guard())
-        .thenApply(
-            answer -> {
-              List<?> reply = (List<?>) answer;
-              if (reply.size() > 1) {
-                return new Grant.Held(Request.text(reply.get(0)), (Long) reply.get(1));
-              }
-              return isYes(reply) ? new Grant.Granted() : new Grant.NewEntry();
-            });
+    return leases.acquire(name, lease, millis, rejected, takeFrom);
   }
 
   @Override
   public CompletableFuture<Boolean> renew(String name, String lease, long millis) {
-    // A renewal can overtake the request for its lease, and then finding none means nothing.
-    Request asked = acquiring.get(lease);
-    if (asked != null && asked.sentAt == 0) {
-      return completedFuture(true);
-    }
-    return ask(Request.script(name, Script.RENEW, leaseKey(name), lease, millis).urgently())
-        .thenApply(kept -> kept || asked != null);
+    return leases.renew(name, lease, millis);
   }
 
   @Override
   public CompletableFuture<?> release(String name, String lease, Message.Kind how) {
-    byte[] message = invalidations.message(how, List.of(name));
-    return ask(
-        Request.script(name, Script.RELEASE, leaseKey(name), lease, context.channel(), message));
+    return leases.release(name, lease, how);
   }
 
   @Override
   public CompletableFuture<Boolean> fill(String name, String lease, byte[] entry, long millis) {
-    Request.Deferred message = () -> invalidations.message(Message.Kind.RELEASED, List.of(name));
-    List<String> keys = entryAndLease(name);
-    // A confined script cannot count its listeners.
-    long handover = dialect(name).confined() ? 0 : Handover.largestFor(subscribers);
-    String channel = context.channel();
-    Request request =
-        Request.script(name, Script.FILL, keys, lease, entry, millis, channel, message, handover);
-    return dispatcher
-        .submit(request.guard().mergingInto(MergedScript.FILLS))
-        .thenApply(reply -> filled((List<?>) reply));
-  }
-
-  private boolean filled(List<?> reply) {
-    if (reply.size() > 1) {
-      subscribers = (Long) reply.get(1);
-    }
-    return isYes(reply);
+    return leases.fill(name, lease, entry, millis);
   }
 
   @Override
@@ -205,11 +158,11 @@ public final class RedisStore implements Store {
   public CompletableFuture<Boolean> replace(
       String name, String lease, byte[] entry, long millis, byte[] old) {
     byte[] message = invalidations.message(Message.Kind.EVICT, List.of(name));
-    List<String> keys = entryAndLease(name);
+    List<String> keys = context.entryAndLease(name);
     Request request =
         Request.script(
             name, Script.FILL, keys, lease, entry, millis, context.channel(), message, 0, old);
-    return change(request).thenApply(RedisStore::isYes);
+    return change(request).thenApply(Request::isYes);
   }
 
   @Override
@@ -229,7 +182,10 @@ public final class RedisStore implements Store {
     Object[] arguments = {entry, millis, over, deadline, context.channel(), message, ""};
     Request request =
         Request.script(
-            name, Script.PUT, entryAndLease(name), Arrays.copyOf(arguments, mustBeThere ? 7 : 6));
+            name,
+            Script.PUT,
+            context.entryAndLease(name),
+            Arrays.copyOf(arguments, mustBeThere ? 7 : 6));
     unansweredPut.set(request);
     request.whenComplete(
         (reply, failure) -> {
@@ -245,7 +201,7 @@ public final class RedisStore implements Store {
               if (reply.isEmpty()) {
                 throw new Fault("a put arrived too late");
               }
-              return isYes(reply);
+              return Request.isYes(reply);
             });
   }
 
@@ -383,7 +339,7 @@ public final class RedisStore implements Store {
             .list()
             .thenApply(
                 reply -> {
-                  if (request.script == Script.FILL || (!reply.isEmpty() && isYes(reply))) {
+                  if (request.script == Script.FILL || (!reply.isEmpty() && Request.isYes(reply))) {
                     context.invalidations().taken(request.name, request.receipt);
                   }
                   return reply;
@@ -394,23 +350,6 @@ public final class RedisStore implements Store {
 
   private Dialect dialect(String name) {
     return Dialect.of(router.link(name));
-  }
-
-  private CompletableFuture<Boolean> ask(Request request) {
-    return dispatcher.submit(request).thenApply(reply -> isYes((List<?>) reply));
-  }
-
-  private List<String> entryAndLease(String name) {
-    String key = context.key(name);
-    return List.of(key, key + Names.LEASE);
-  }
-
-  private List<String> leaseKey(String name) {
-    return List.of(context.key(name) + Names.LEASE);
-  }
-
-  private static boolean isYes(List<?> reply) {
-    return (Long) reply.get(0) == 1;
   }
 
   private static long parseToken(byte @Nullable [] text) {

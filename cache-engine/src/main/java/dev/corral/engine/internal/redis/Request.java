@@ -171,6 +171,11 @@ final class Request extends CompletableFuture<@Nullable Object> {
     return thenApply(reply -> (List<?>) reply);
   }
 
+  /** Whether a script's reply begins with 1. */
+  static boolean isYes(@Nullable Object reply) {
+    return reply instanceof List<?> items && (Long) items.get(0) == 1;
+  }
+
   /** A number in a reply. Servers differ in whether they send it as text. */
   static long number(Object reply) {
     return reply instanceof Long number ? number : Long.parseLong(text(reply));
