@@ -157,6 +157,28 @@ class RoundTripsTest {
   }
 
   @Test
+  void aLeaseIsNotTakenFromItsHolderForATokenThatIsOnlyExpected() {
+    Cache<Long, String> late = far.cache(spec());
+    late.put(0L, "so that it knows the token");
+    proxy.subscribers().toClient().hold();
+    near.cache(spec()).clear();
+    Paused<String> loader = Paused.returning("one");
+    rig.fork(() -> near.cache(spec()).get(1L, loader));
+    loader.awaitLoads(1);
+    CompletableFuture<String> second =
+        late.async().get(1L, key -> CompletableFuture.completedFuture("two"));
+
+    // The clear is heard behind the lease's reply, so the next try has no token to go by.
+    await().until(() -> !steps.isEmpty());
+    proxy.restore();
+    await().until(() -> late.stats().count(Count.CLEARS) == 1);
+    stepUntil(() -> second.isDone() || late.stats().count(Count.LEASE_WAITS) > 0);
+    loader.resume();
+    stepUntil(second::isDone);
+    assertThat(second.join()).isEqualTo("one");
+  }
+
+  @Test
   void anEchoThatRanBeforeItsLeaseVouchesForNothing() {
     CacheView<Long, String> cache = far.cache(spec());
     cache.get(0L, key -> "so that the script counts as loaded");

@@ -124,6 +124,14 @@ final class RedisLeasing {
       long since = number == 1 && seen.length == 0 ? call.runner().startedAt() : askedAt;
       Stamp stamp =
           tokens.hold(call.tags(), session, rules.longestLife(0) + maxWait, leases.ttl(), since);
+      if (suspect.isEmpty() || ask == Ask.BY_FORCE) {
+        return send(stamp);
+      }
+      // By a wrong guess, a holder whose stamp is current would lose its lease.
+      return stamp.actual().thenCompose(held -> send(new Stamp(held, stamp.actual())));
+    }
+
+    private CompletableFuture<Supplier<CompletableFuture<LeaseReply>>> send(Stamp stamp) {
       String digest = Leases.digest(stamp.expected());
       String own = ask == Ask.FOR_OUTDATED_LOAD ? Leases.OUTDATED : digest;
       String id = leases.newId(own, session.clock()) + (ask == Ask.BY_FORCE ? Leases.REFRESH : "");
