@@ -223,23 +223,18 @@ class RoundTripsTest {
     assertThat(put).isNotDone();
   }
 
-  @ParameterizedTest
-  @ValueSource(strings = {"nothing", "evict", "put"})
-  void aPutUnderTheWrongTokensIsWrittenAgainUnlessAnotherWriteHasCome(String between) {
+  @Test
+  void aPutUnderTheWrongTokensIsWrittenAgainOverWhatALoadHasStoredInBetween() {
     Cache<Long, String> other = near.cache(TAGGED);
     other.put(0L, "so that the tag has a token, which the far node does not know");
     holdReplies();
-    CompletableFuture<Void> put = far.cache(TAGGED).async().put(1L, "v");
+    CompletableFuture<Void> put = far.cache(TAGGED).async().put(1L, "new");
     awaitKey(rig.key(1));
-    switch (between) {
-      case "evict" -> other.evict(1L);
-      case "put" -> other.put(1L, "later");
-      default -> assertThat(other.getIfPresent(1L)).isNull();
-    }
+    assertThat(other.get(1L, key -> "old")).isEqualTo("old");
+    assertThat(other.getIfPresent(1L)).isNotEqualTo("new");
     proxy.restore();
     stepUntil(put::isDone);
-    assertThat(other.getIfPresent(1L))
-        .isEqualTo(Map.of("nothing", "v", "put", "later").get(between));
+    assertThat(far.cache(TAGGED).getIfPresent(1L)).isEqualTo("new");
   }
 
   @Test

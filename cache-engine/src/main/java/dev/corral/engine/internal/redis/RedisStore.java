@@ -167,25 +167,12 @@ public final class RedisStore implements Store {
 
   @Override
   public CompletableFuture<Boolean> put(String name, byte[] entry, long millis, byte[] over) {
-    return put(name, entry, millis, over, false);
-  }
-
-  @Override
-  public CompletableFuture<Boolean> putAgain(String name, byte[] entry, long millis, byte[] head) {
-    return put(name, entry, millis, head, true);
-  }
-
-  private CompletableFuture<Boolean> put(
-      String name, byte[] entry, long millis, byte[] over, boolean mustBeThere) {
     byte[] message = invalidations.message(Message.Kind.EVICT, List.of(name));
     var deadline = new Request.Deadline(session(name).clock());
-    Object[] arguments = {entry, millis, over, deadline, context.channel(), message, ""};
+    List<String> keys = entryAndLease(name);
     Request request =
         Request.script(
-            name,
-            Script.PUT,
-            context.entryAndLease(name),
-            Arrays.copyOf(arguments, mustBeThere ? 7 : 6));
+            name, Script.PUT, keys, entry, millis, over, deadline, context.channel(), message);
     unansweredPut.set(request);
     request.whenComplete(
         (reply, failure) -> {

@@ -6,7 +6,6 @@ import dev.corral.engine.internal.entry.PendingEntry;
 import dev.corral.engine.internal.entry.Token;
 import dev.corral.engine.internal.store.Session;
 import dev.corral.engine.internal.store.Store;
-import dev.corral.engine.internal.store.StoredEntry;
 import dev.corral.engine.spi.Futures;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.BooleanSupplier;
@@ -15,7 +14,8 @@ import java.util.function.ToLongFunction;
 
 /**
  * A put that does not wait for its tokens. Under the wrong ones its entry is invalid, and so as
- * good as evicted. It is then written again, but only over itself, since any other write is newer.
+ * good as evicted. It is then written again, over whatever has come since: that may be a load's
+ * older value, and any other write has raced with this one.
  */
 final class RedisPut implements SharedTier.Put {
   private final Store store;
@@ -66,9 +66,9 @@ final class RedisPut implements SharedTier.Put {
                       return completedFuture(stored);
                     }
                     byte[] restamped = entry.toBytes(tokens, session.clock());
-                    var again = store.putAgain(name, restamped, millis, StoredEntry.head(bytes));
+                    var again = store.put(name, restamped, millis, over);
                     allSent.run();
-                    return again.thenApply(replaced -> stored);
+                    return again;
                   });
             })
         .thenCompose(Function.identity());

@@ -78,9 +78,6 @@ public interface Store extends Bus {
    */
   CompletableFuture<Boolean> put(String name, byte[] entry, long millis, byte[] over);
 
-  /** As {@link #put}, but only if the entry with that head is still there. */
-  CompletableFuture<Boolean> putAgain(String name, byte[] entry, long millis, byte[] head);
-
   /** Completes once what has been asked so far has left this node, or has had to queue. */
   CompletableFuture<?> flush();
 

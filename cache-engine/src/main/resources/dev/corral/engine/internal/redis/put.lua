@@ -1,5 +1,4 @@
--- KEYS: entry, lease. ARGV: entry, its TTL, the head that it may replace, deadline, channel, message
--- and, if an entry with that head must be there, anything.
+-- KEYS: entry, lease. ARGV: entry, its TTL, the head that it may replace, deadline, channel, message.
 -- Returns {1} if stored, {0} if there is another entry, or {} if its sender has given up on it.
 local clock = redis.call('TIME')
 if clock[1] * 1000 + clock[2] / 1000 > tonumber(ARGV[4]) then
@@ -7,7 +6,7 @@ if clock[1] * 1000 + clock[2] / 1000 > tonumber(ARGV[4]) then
 end
 if ARGV[3] ~= '*' then
   local head = redis.pcall('GETRANGE', KEYS[1], 0, 11)
-  if head ~= ARGV[3] and (ARGV[7] or (type(head) == 'string' and head ~= '')) then
+  if type(head) == 'string' and head ~= '' and head ~= ARGV[3] then
     return {0}
   end
 end
