@@ -251,6 +251,24 @@ class RoundTripsTest {
     assertThat(cache.getIfPresent(1L)).isNull();
   }
 
+  @ParameterizedTest
+  @ValueSource(booleans = {false, true})
+  void aPutAfterAMissDoesNotOutliveARefreshWhoseLeaseItMeets(boolean keyHasEntry) {
+    Cache<Long, String> other = near.cache(spec());
+    CacheView<Long, String> cache = far.cache(spec());
+    if (keyHasEntry) {
+      cache.put(1L, "old");
+    }
+    CacheView<Long, String> missed = cache.fromSnapshot(far.moment());
+    Paused<String> loader = Paused.returning("new");
+    Future<String> refresh = rig.fork(() -> other.refresh(1L, loader));
+    loader.awaitLoads(1);
+    missed.putUnlessChanged(1L, "old");
+    loader.resume();
+    result(refresh);
+    assertThat(other.getIfPresent(1L)).isNotEqualTo("old");
+  }
+
   @Test
   void aWaiterIsHandedASmallValueAndAsksRedisNothing() {
     String value = "%n %p %%\n}";

@@ -274,7 +274,8 @@ public final class Load {
               boolean heardAll = caughtUp && session.covers(snapshot);
               if (snapshot == 0 || (outdatedAt == Long.MAX_VALUE && heardAll)) {
                 long asOf = snapshot == 0 ? beganAt : currency.heardUpTo;
-                return store(leading, pending, asOf, lease, session);
+                Lease fence = lease != null && lease.fences() ? lease : null;
+                return store(leading, pending, asOf, fence, session);
               }
               long goodUntil = currency.goodUntil(outdatedAt, heardAll);
               if (outdatedAt == Long.MAX_VALUE && currency.isKeepableNear(goodUntil)) {

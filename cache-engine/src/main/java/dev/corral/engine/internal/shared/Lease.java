@@ -34,9 +34,12 @@ public interface Lease {
   /** The tokens that were current before the load began. */
   Token[] stamp();
 
+  /** False for a snapshot's value under another caller's {@code refresh}. */
+  boolean fences();
+
   /**
-   * False for what is to stay out of Redis: a local value, an absence when there are too many, or a
-   * snapshot's value under another caller's {@code refresh}. Ask once.
+   * False for what is to stay out of Redis: a local value, or an absence when there are too many.
+   * Ask once.
    */
   boolean admits(PendingEntry entry);
 

@@ -234,11 +234,13 @@ final class RedisLeasing {
     }
 
     @Override
-    public boolean admits(PendingEntry entry) {
+    public boolean fences() {
       // A refresh announces its change only as it ends, and then spares an entry that is new to it.
-      if (!owned && origin.call.options().snapshot() != 0 && id.endsWith(Leases.REFRESH)) {
-        return false;
-      }
+      return owned || origin.call.options().snapshot() == 0 || !id.endsWith(Leases.REFRESH);
+    }
+
+    @Override
+    public boolean admits(PendingEntry entry) {
       if (entry.encoded() != null) {
         noteValue(entry.isLocal());
         absences.valueStored();
