@@ -238,6 +238,27 @@ class RoundTripsTest {
   }
 
   @Test
+  void anEntryThatAnOldTokenHasRejectedIsStillAHitIfAnotherCallLearnsTheNewOne() {
+    Cache<Long, String> deaf = far.cache(spec());
+    deaf.put(0L, "so that it knows the token");
+    proxy.subscribers().toClient().hold();
+    CacheView<Long, String> other = near.cache(spec());
+    other.clear();
+    other.put(1L, "v1");
+    // This one's check takes a round trip more, in which the new token is learned.
+    other.tagged(Set.of("t")).put(2L, "v2");
+    CompletableFuture<Map<Long, String>> all =
+        deaf.async().getAll(range(1, 3), keys -> CompletableFuture.completedFuture(Map.of()));
+    if (!all.isDone()) {
+      await().until(() -> !steps.isEmpty());
+      steps.remove().run();
+    }
+    assertThat(deaf.getIfPresent(2L)).isEqualTo("v2");
+    stepUntil(all::isDone);
+    assertThat(all.join()).isEqualTo(rows(range(1, 3)));
+  }
+
+  @Test
   void aPutDoesNotOutliveALaterEvictionOfItsNewTagWhenRedisHasForgottenItsScripts() {
     Cache<Long, String> cache = far.cache(spec().tags(key -> Set.of("t" + key)));
     cache.put(0L, "so that the script counts as loaded");

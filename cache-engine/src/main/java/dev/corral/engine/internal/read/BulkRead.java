@@ -155,7 +155,7 @@ public final class BulkRead<K, V> {
             (found, i) -> {
               KeyRead read = batch.get(places[i]);
               if (found.isMiss()) {
-                read.hasSeen(found.head());
+                read.hasSeen(found);
               }
               keep(answers.get(places[i]), read.fromRedis(found, held.get(i)));
             })

@@ -14,7 +14,7 @@ import dev.corral.engine.internal.load.LoaderRun;
 import dev.corral.engine.internal.read.ReadResult.Done;
 import dev.corral.engine.internal.read.ReadResult.MustLoad;
 import dev.corral.engine.internal.read.ReadResult.Wait;
-import dev.corral.engine.internal.store.Store;
+import dev.corral.engine.internal.shared.SharedRead;
 import dev.corral.engine.internal.verify.Verifier;
 import dev.corral.engine.internal.write.CacheWriter;
 import dev.corral.engine.spi.Futures;
@@ -80,7 +80,7 @@ public final class CacheReader {
 
   private KeyRead afterMiss(KeyCall call) {
     KeyRead read = new KeyRead(this, call, false);
-    read.hasSeen(Store.NO_ENTRY);
+    read.hasSeen(SharedRead.ABSENT);
     return read;
   }
 

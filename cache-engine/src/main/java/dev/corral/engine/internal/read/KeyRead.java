@@ -25,7 +25,6 @@ import dev.corral.engine.internal.shared.SharedRead;
 import dev.corral.engine.internal.shared.SharedTier;
 import dev.corral.engine.internal.shared.SharedTier.Ask;
 import dev.corral.engine.internal.store.LeaseEnd;
-import dev.corral.engine.internal.store.Store;
 import dev.corral.engine.internal.support.Signal;
 import dev.corral.engine.internal.support.Time;
 import dev.corral.engine.spi.Futures;
@@ -75,8 +74,8 @@ final class KeyRead {
   /** The empty tier once Redis has failed this key, so that it loses one timeout at most. */
   private SharedTier shared;
 
-  /** The head of what Redis has just been seen to have, if that was of no use. */
-  private byte @Nullable [] justSeen;
+  /** What Redis has just been seen to have, if that was of no use. */
+  private @Nullable SharedRead justSeen;
 
   /** The lease whose end it has just heard of. */
   private Flight.@Nullable LeaseTaken awaited;
@@ -344,7 +343,7 @@ final class KeyRead {
       flight.end(Flight.Empty.AGAIN);
       return completedFuture(near);
     }
-    byte[] seen = justSeen;
+    SharedRead seen = justSeen;
     justSeen = null;
     // Asking for the lease reveals an entry that has come since.
     if (seen != null) {
@@ -358,7 +357,7 @@ final class KeyRead {
                 return withLease(flight, read.lease(), attempt);
               }
               if (found == null) {
-                return askFilter(flight, attempt < TRIES ? read.head() : Store.ANY_ENTRY, attempt);
+                return askFilter(flight, attempt < TRIES ? read : SharedRead.ANY, attempt);
               }
               flight.end(new Flight.Found(requireNonNull(read.entry()), read.askedAt()));
               return completedFuture(found);
@@ -406,14 +405,14 @@ final class KeyRead {
     return mode != Mode.BYPASSING && !(call.id() instanceof TextlessKey);
   }
 
-  /** Says that Redis has just had nothing of use but the entry with that head, or none. */
-  void hasSeen(byte[] head) {
-    justSeen = head;
+  /** Says that Redis has just had nothing of use. */
+  void hasSeen(SharedRead miss) {
+    justSeen = miss;
   }
 
   // 4. The Bloom filter
 
-  private CompletableFuture<ReadResult> askFilter(Flight flight, byte[] seen, int attempt) {
+  private CompletableFuture<ReadResult> askFilter(Flight flight, SharedRead seen, int attempt) {
     KeyFilter filter = cache.filter;
     if (filter == null || mode == Mode.REPLACING || shared != cache.shared(call)) {
       return takePermit(flight, seen, attempt);
@@ -432,7 +431,7 @@ final class KeyRead {
 
   // 5. An old value, if the source is in trouble, or else the permit
 
-  private CompletableFuture<ReadResult> takePermit(Flight flight, byte[] seen, int attempt) {
+  private CompletableFuture<ReadResult> takePermit(Flight flight, SharedRead seen, int attempt) {
     ReadResult instead = mode == Mode.REPLACING ? null : insteadOfLoading();
     if (instead == null) {
       return takeLease(flight, seen, attempt);
@@ -455,7 +454,7 @@ final class KeyRead {
 
   // 6. The lease
 
-  private CompletableFuture<ReadResult> takeLease(Flight flight, byte[] seen, int attempt) {
+  private CompletableFuture<ReadResult> takeLease(Flight flight, SharedRead seen, int attempt) {
     Ask ask = flight.prepareToAsk();
     boolean byForce = mode == Mode.REPLACING && call.options().snapshot() == 0;
     return shared

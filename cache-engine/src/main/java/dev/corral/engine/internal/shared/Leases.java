@@ -6,6 +6,7 @@ import dev.corral.engine.internal.entry.Token;
 import dev.corral.engine.internal.store.Message;
 import dev.corral.engine.internal.store.ServerClock;
 import dev.corral.engine.internal.store.Store;
+import dev.corral.engine.internal.store.StoredEntry;
 import dev.corral.engine.internal.support.Randoms;
 import dev.corral.engine.internal.support.Threads;
 import dev.corral.engine.internal.support.Time;
@@ -64,6 +65,11 @@ public final class Leases {
       sum += token.value;
     }
     return HEX.toHexDigits(sum, 12);
+  }
+
+  static String digest(StoredEntry entry) {
+    return HEX.toHexDigits(
+        entry.tags().values().stream().reduce(entry.cacheToken(), Long::sum), 12);
   }
 
   /** The id of a lease for a load that begins now. */

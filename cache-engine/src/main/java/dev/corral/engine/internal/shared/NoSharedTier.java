@@ -41,7 +41,7 @@ final class NoSharedTier implements SharedTier {
   }
 
   @Override
-  public CompletableFuture<LeaseReply> lease(KeyCall call, byte[] seen, Ask ask) {
+  public CompletableFuture<LeaseReply> lease(KeyCall call, SharedRead seen, Ask ask) {
     return completedFuture(new Granted(null));
   }
 

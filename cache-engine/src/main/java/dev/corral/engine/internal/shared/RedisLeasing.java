@@ -17,7 +17,6 @@ import dev.corral.engine.internal.shared.SharedTier.Taken;
 import dev.corral.engine.internal.store.Message;
 import dev.corral.engine.internal.store.Session;
 import dev.corral.engine.internal.store.Store;
-import dev.corral.engine.internal.store.StoredEntry;
 import dev.corral.engine.internal.support.Counters;
 import dev.corral.engine.internal.support.Time;
 import dev.corral.engine.spi.Futures;
@@ -77,13 +76,13 @@ final class RedisLeasing {
         requireNonNull(entry.deadlines()), entry.encoded() == null, time.now());
   }
 
-  CompletableFuture<LeaseReply> ask(KeyCall call, byte[] seen, Ask ask) {
+  CompletableFuture<LeaseReply> ask(KeyCall call, SharedRead seen, Ask ask) {
     return call.runner().after(send(call, seen, ask), RedisLeasing::take);
   }
 
   /** The half of {@link #ask} that may run on any thread. It gives the other half. */
   CompletableFuture<Supplier<CompletableFuture<LeaseReply>>> send(
-      KeyCall call, byte[] seen, Ask ask) {
+      KeyCall call, SharedRead seen, Ask ask) {
     return new Attempt(call, seen, ask, ask == Ask.BY_FORCE ? Store.ANY_LEASE : "", 1).send();
   }
 
@@ -95,7 +94,7 @@ final class RedisLeasing {
   /** One request for a lease, sent together with those for its tokens. */
   private final class Attempt {
     private final KeyCall call;
-    private final byte[] seen;
+    private final SharedRead seen;
     private final Ask ask;
     private final int number;
     private final Session session;
@@ -106,7 +105,7 @@ final class RedisLeasing {
 
     private volatile @Nullable CompletableFuture<Boolean> caughtUp;
 
-    Attempt(KeyCall call, byte[] seen, Ask ask, String suspect, int number) {
+    Attempt(KeyCall call, SharedRead seen, Ask ask, String suspect, int number) {
       this.call = call;
       this.seen = seen;
       this.ask = ask;
@@ -121,7 +120,7 @@ final class RedisLeasing {
       }
       // News of a clear may still be on its way, and a load under an old stamp is wasted. And an
       // entry may have been rejected for a token that is newer than this node's.
-      long since = number == 1 && seen.length == 0 ? call.runner().startedAt() : askedAt;
+      long since = number == 1 && seen.head().length == 0 ? call.runner().startedAt() : askedAt;
       Stamp stamp =
           tokens.hold(call.tags(), session, rules.longestLife(0) + maxWait, leases.ttl(), since);
       if (suspect.isEmpty() || ask == Ask.BY_FORCE) {
@@ -143,7 +142,7 @@ final class RedisLeasing {
                       held -> tokens.keepFor(held, session, leases.ttl(), 2 * leases.ttl()));
       String takeFrom = isRespected(suspect, digest) ? "" : suspect;
       CompletableFuture<Store.Grant> reply =
-          leases.acquire(call.name(), id, seen, takeFrom, keepTokens);
+          leases.acquire(call.name(), id, seen.head(), takeFrom, keepTokens);
       CompletableFuture<Store.Grant> answered = Futures.alongWith(reply, stamp.actual());
       if (sourceLags || call.options().snapshot() != 0) {
         caughtUp = store.catchUpBehind(answered, call.name(), session);
@@ -159,7 +158,7 @@ final class RedisLeasing {
       Token[] held = stamp.actual().join();
       boolean expected = Token.haveSameValues(held, stamp.expected());
       if (grant instanceof Store.Grant.NewEntry
-          || (!expected && ask != Ask.BY_FORCE && StoredEntry.isHead(seen))) {
+          || (ask != Ask.BY_FORCE && Leases.digest(held).equals(seen.doubted()))) {
         leases.release(id, Message.Kind.RELEASED);
         return completedFuture(NoLease.NEW_ENTRY);
       }
@@ -248,7 +247,7 @@ final class RedisLeasing {
           keepTokens(entry);
           return false;
         }
-      } else if (origin.seen.length == 0 && !absences.take()) {
+      } else if (origin.seen.head().length == 0 && !absences.take()) {
         counters.report(
             Count.ABSENCES_NOT_SHARED,
             "keeps further absences out of Redis for now",
@@ -272,7 +271,7 @@ final class RedisLeasing {
     @Override
     public CompletableFuture<Boolean> replace(PendingEntry entry) {
       // After a failover, an entry that the refresh has not seen may be older instead of newer.
-      return ending(store.replace(name, id, bytes(entry), millisToKeep(entry), origin.seen))
+      return ending(store.replace(name, id, bytes(entry), millisToKeep(entry), origin.seen.head()))
           .thenCompose(
               stored ->
                   stored || !origin.session.hasEnded()

@@ -90,7 +90,7 @@ public final class RedisTier implements SharedTier {
                 bytes -> {
                   if (bytes == null && ifAbsent != null && !tokensFailed.getAsBoolean()) {
                     return leasing
-                        .send(call, Store.NO_ENTRY, ifAbsent.get())
+                        .send(call, SharedRead.ABSENT, ifAbsent.get())
                         .thenApply(answer -> () -> answer.get().thenApply(SharedRead::absent));
                   }
                   return completedFuture(() -> check(call, bytes, asked, time.now(), slideMillis));
@@ -207,15 +207,18 @@ public final class RedisTier implements SharedTier {
         || (tags.size() > 1 && !stored.tags().keySet().containsAll(tags.subList(1, tags.size())))) {
       return rejected(head);
     }
-    var terms =
-        new SharedTokens.Terms(
-            session, asked.at(), now, strict, asked.beforeLoad() ? tags : List.of());
+    // A lease checks only the call's own tags.
+    boolean checkedLater = asked.beforeLoad() && stored.tags().size() == tags.size() - 1;
+    var terms = new SharedTokens.Terms(session, asked.at(), now, strict, checkedLater);
     return call.runner()
         .after(
             tokens.match(tags.get(0), stored, terms),
             (stamp, failure) -> {
               if (failure != null || stamp == null) {
-                return failure != null ? completedFuture(SharedRead.FAILED) : rejected(head);
+                return completedFuture(
+                    failure != null
+                        ? SharedRead.FAILED
+                        : SharedRead.doubted(head, Leases.digest(stored)));
               }
               ValueFormat format = call.options().format();
               try {
@@ -257,7 +260,7 @@ public final class RedisTier implements SharedTier {
   }
 
   @Override
-  public CompletableFuture<LeaseReply> lease(KeyCall call, byte[] seen, Ask ask) {
+  public CompletableFuture<LeaseReply> lease(KeyCall call, SharedRead seen, Ask ask) {
     return leasing.ask(call, seen, ask);
   }
 

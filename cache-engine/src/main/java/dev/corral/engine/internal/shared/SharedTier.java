@@ -71,8 +71,8 @@ public interface SharedTier {
   /** Whether the latest loads all stayed in the process, so that another node's is of no use. */
   boolean loadsStayLocal();
 
-  /** Asks for the key's lease, having seen the entry with that head. */
-  CompletableFuture<LeaseReply> lease(KeyCall call, byte[] seen, Ask ask);
+  /** Asks for the key's lease, having seen that. */
+  CompletableFuture<LeaseReply> lease(KeyCall call, SharedRead seen, Ask ask);
 
   /** Slides the entry behind a near copy, and runs {@code gone} if there is none. */
   void touch(KeyCall call, Entry near, Runnable gone);

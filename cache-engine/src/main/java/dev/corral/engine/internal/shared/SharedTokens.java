@@ -34,11 +34,9 @@ public final class SharedTokens {
    *
    * @param askedAt when Redis was asked for the entry
    * @param strict whether a copy that was read before then does not count
-   * @param checkedLater tags for which a copy may reject the entry, since Redis will be asked
-   *     anyway
+   * @param checkedLater whether a copy may reject the entry, since Redis will be asked anyway
    */
-  record Terms(
-      Session session, long askedAt, long now, boolean strict, List<String> checkedLater) {}
+  record Terms(Session session, long askedAt, long now, boolean strict, boolean checkedLater) {}
 
   private final Store store;
   private final Tokens tokens;
@@ -77,9 +75,7 @@ public final class SharedTokens {
     boolean trusted = isTrusted(held, terms.session(), terms.now());
     boolean known = trusted && (readAlong || !terms.strict());
     if (held.value != value) {
-      return (known || readAlong) && terms.checkedLater().contains(tag)
-          ? completedFuture(held)
-          : read(held);
+      return (known || readAlong) && terms.checkedLater() ? completedFuture(held) : read(held);
     }
     if (!known) {
       return read(held);

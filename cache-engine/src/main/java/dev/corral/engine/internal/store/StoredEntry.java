@@ -50,11 +50,6 @@ public record StoredEntry(
     return Arrays.copyOf(bytes, Math.min(HEAD, bytes.length));
   }
 
-  /** Whether the bytes can be the head of a readable entry. */
-  public static boolean isHead(byte[] bytes) {
-    return bytes.length == HEAD;
-  }
-
   public byte[] toBytes() {
     boolean grace = endsAt != freshUntil;
     int size = FIXED + (grace ? 6 : 0) + (tags.isEmpty() ? 0 : 1);
