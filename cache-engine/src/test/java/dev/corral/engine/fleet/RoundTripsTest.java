@@ -325,6 +325,25 @@ class RoundTripsTest {
   }
 
   @Test
+  void aHandedValueIsNotTakenByANodeThatCannotVouchForWhatItHears() {
+    var spec = spec().ttl(Duration.ofHours(1)).maxWait(Duration.ofMinutes(10));
+    Paused<String> loader = Paused.returning("old");
+    rig.fork(() -> near.cache(spec).get(1L, loader));
+    loader.awaitLoads(1);
+    Cache<Long, String> waiter = far.cache(spec);
+    CompletableFuture<String> waiting =
+        waiter.async().get(1L, key -> CompletableFuture.completedFuture("new"));
+    stepUntil(() -> waiter.stats().count(Count.LEASE_WAITS) == 1);
+    loader.resume();
+    await().until(() -> !steps.isEmpty());
+    proxy.subscribers().toClient().hold();
+    near.cache(spec).evict(1L);
+    rig.clock.advance(Duration.ofMinutes(2));
+    stepUntil(waiting::isDone);
+    assertThat(waiting.join()).isEqualTo("new");
+  }
+
+  @Test
   void aValueFromAnotherDatabaseOnTheSameChannelIsNotTaken() {
     Paused<String> own = Paused.returning("own");
     rig.fork(() -> near.cache(spec()).get(1L, own));

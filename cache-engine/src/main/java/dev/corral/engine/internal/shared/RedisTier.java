@@ -113,7 +113,8 @@ public final class RedisTier implements SharedTier {
 
   @Override
   public CompletableFuture<SharedRead> take(KeyCall call, Taken awaited, byte[] entry) {
-    return strict || awaited.session().hasEnded()
+    // A message that comes late may have an eviction behind it that is older than maxStaleness.
+    return strict || awaited.session().hasEnded() || !awaited.session().isTrusted(time.now())
         ? readBeforeLoad(call, null)
         : check(
             call,
