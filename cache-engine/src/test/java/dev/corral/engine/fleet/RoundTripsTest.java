@@ -151,6 +151,16 @@ class RoundTripsTest {
     assertThat(near.cache(TAGGED).get(1L, never())).isEqualTo("v");
   }
 
+  @Test
+  void anOfferLeavesACachedKeyAloneWhenRedisIsFull() {
+    CacheView<Long, String> cache = far.cache(spec());
+    cache.put(1L, "cached");
+    redis.call("CONFIG", "SET", "maxmemory-policy", "noeviction");
+    redis.call("CONFIG", "SET", "maxmemory", "1");
+    cache.offer(1L, "offered");
+    assertThat(cache.getIfPresent(1L)).isEqualTo("cached");
+  }
+
   private static Void offer(CacheView<Long, String> cache, String value) {
     cache.offer(1L, value);
     return null;
