@@ -60,6 +60,7 @@ class RoundTripsTest {
             settings -> {
               settings.redisTimeout = Duration.ofMinutes(1);
               settings.maxStaleness = Duration.ofMinutes(1);
+              settings.leaseTtl = Duration.ofMinutes(1);
               settings.executor = step -> steps.add(step);
             });
   }
@@ -93,6 +94,8 @@ class RoundTripsTest {
     Paused<String> loader = Paused.returning("v");
     Future<String> miss = rig.fork(() -> view.get(1L, loader));
     loader.awaitLoads(1);
+    // Its reply comes behind all that went with the lease.
+    assertThat(cache.getIfPresent(2L)).isNull();
     holdReplies();
     loader.resume();
     assertThat(result(miss)).isEqualTo("v");
@@ -203,7 +206,7 @@ class RoundTripsTest {
     // The echo is on its way, the eviction's message is slow, and the lease is asked for again.
     proxy.subscribers().toClient().delay(Duration.ofMillis(300));
     near.cache(spec()).evict(1L);
-    await().until(() -> proxy.subscribers().heldBytes() > 0);
+
     proxy.restore();
     result(offer);
     assertThat(cache.getIfPresent(1L)).isNull();

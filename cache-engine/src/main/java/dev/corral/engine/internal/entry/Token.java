@@ -27,6 +27,12 @@ public final class Token {
   /** The request that is creating or extending it, which loads share. */
   public volatile @Nullable Keeping keeping;
 
+  /** The request that last checked it for a load, which loads that began earlier share. */
+  public volatile @Nullable Check check;
+
+  /** A request that checks a token, and when it was made. */
+  public record Check(long askedAt, CompletableFuture<Token> reply) {}
+
   /** A request for a token, and the value that its sender expects to get. */
   public record Keeping(long expected, CompletableFuture<Token> reply) {}
 

@@ -87,8 +87,7 @@ public final class Load {
     stamp = lease == null ? cache.node.tokens.of(call.tags()) : lease.stamp();
     // A refresh keeps nobody waiting, and a warm-up is over only when Redis has its values.
     callerWaits = call.options().refreshing();
-    boolean online = lead != null && lead.tier() == cache.shared(call);
-    currency = new LoadCurrency(cache, call, session, beganAt, lease, online);
+    currency = new LoadCurrency(cache, call, session, beganAt);
     if (lead != null) {
       lead.audience().loadBegan(stamp);
     }
@@ -260,20 +259,21 @@ public final class Load {
 
   /** A load from a snapshot counts only if nothing has invalidated the key since that was taken. */
   private CompletableFuture<LoadResult> verify(Lead leading, PendingEntry loaded) {
-    if (currency.caughtUp == null) {
+    if (currency.seesThePresent()) {
       return store(leading, loaded, beganAt, lease, session);
     }
     long snapshot = call.options().snapshot();
+    boolean offline = leading.tier() != cache.shared(call);
     return call.runner()
         .after(
-            currency.caughtUp,
-            (heard, failure) -> {
-              boolean caughtUp = failure == null && heard && !session.hasEnded();
+            offline ? completedFuture(0L) : currency.catchUp(lease),
+            (heardUpTo, failure) -> {
+              boolean caughtUp = failure == null && heardUpTo != 0;
               PendingEntry pending = currency.allowForLag(loaded, caughtUp);
               long outdatedAt = cache.outdatedAt(call);
               boolean heardAll = caughtUp && session.covers(snapshot);
               if (snapshot == 0 || (outdatedAt == Long.MAX_VALUE && heardAll)) {
-                long asOf = snapshot == 0 ? beganAt : currency.heardUpTo;
+                long asOf = snapshot == 0 ? beganAt : heardUpTo;
                 Lease fence = lease != null && lease.fences() ? lease : null;
                 return store(leading, pending, asOf, fence, session);
               }

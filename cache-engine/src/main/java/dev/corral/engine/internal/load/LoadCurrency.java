@@ -19,34 +19,34 @@ final class LoadCurrency {
   private final Session session;
   private final long beganAt;
 
-  /**
-   * Whether this node has heard every invalidation up to {@link #heardUpTo}. The lease and the
-   * reservation fence later ones. Null if the loader sees the present.
-   */
-  final @Nullable CompletableFuture<Boolean> caughtUp;
-
-  final long heardUpTo;
-
-  /** {@code online} is false once Redis has failed the call. */
-  LoadCurrency(
-      CacheCore cache,
-      KeyCall call,
-      Session session,
-      long beganAt,
-      @Nullable Lease lease,
-      boolean online) {
+  LoadCurrency(CacheCore cache, KeyCall call, Session session, long beganAt) {
     this.cache = cache;
     this.call = call;
     this.session = session;
     this.beganAt = beganAt;
-    heardUpTo = lease == null ? beganAt : lease.askedAt();
-    if (lease != null) {
-      caughtUp = lease.caughtUp();
-    } else if (call.options().snapshot() == 0 && cache.sourceLag == 0) {
-      caughtUp = null;
-    } else {
-      caughtUp = online ? cache.node.bus.catchUp(call.name(), session) : completedFuture(false);
+  }
+
+  boolean seesThePresent() {
+    return call.options().snapshot() == 0 && cache.sourceLag == 0;
+  }
+
+  /**
+   * Hears every invalidation that the lease does not fence, unless that was done along with asking
+   * for it. Gives a moment up to which the load has missed none, or zero if that is not to be had.
+   */
+  CompletableFuture<Long> catchUp(@Nullable Lease lease) {
+    if (lease == null) {
+      return catchUpNow();
     }
+    return lease
+        .caughtUp()
+        .thenCompose(
+            heard ->
+                heard && !session.hasEnded() ? completedFuture(lease.askedAt()) : catchUpNow());
+  }
+
+  private CompletableFuture<Long> catchUpNow() {
+    return cache.node.bus.catchUp(call.name(), session).thenApply(heard -> heard ? beganAt : 0);
   }
 
   /**

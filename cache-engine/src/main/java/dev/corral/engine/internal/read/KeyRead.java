@@ -349,7 +349,7 @@ final class KeyRead {
     if (seen != null) {
       return askFilter(flight, seen, attempt);
     }
-    return fetch(flight)
+    return fetch(flight, attempt)
         .thenCompose(
             read -> {
               Done found = fromRedis(read, flight.reservation());
@@ -365,7 +365,7 @@ final class KeyRead {
   }
 
   /** The flight's reservation covers the time from now on, and the history that before. */
-  private CompletableFuture<SharedRead> fetch(Flight flight) {
+  private CompletableFuture<SharedRead> fetch(Flight flight, int attempt) {
     Flight.LeaseTaken ended = awaited;
     awaited = null;
     byte[] entry = ended == null ? null : ended.handedOver();
@@ -373,7 +373,8 @@ final class KeyRead {
             && entry != null
             && node.history.lastChange(call.id(), call.tags()) < ended.lease().lease().askedAt()
         ? shared.take(call, ended.lease(), entry)
-        : shared.readBeforeLoad(call, leadsStraightToLease() ? flight::prepareToAsk : null);
+        : shared.readBeforeLoad(
+            call, attempt < TRIES && leadsStraightToLease() ? flight::prepareToAsk : null);
   }
 
   /** Whether steps 4 and 5 would have nothing to say if Redis had no entry. */

@@ -7,12 +7,12 @@ import dev.corral.engine.internal.store.Message;
 import dev.corral.engine.internal.store.Names;
 import dev.corral.engine.internal.store.Store;
 import dev.corral.engine.internal.store.Store.Grant;
-import dev.corral.engine.spi.Futures;
 import io.lettuce.core.protocol.CommandType;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Function;
 
 /** The commands of a lease's life, as {@link Store} describes them. */
 final class LeaseCommands {
@@ -53,21 +53,30 @@ final class LeaseCommands {
         Request.command(name, CommandType.SET, key + Names.LEASE, lease, "NX", "PX", millis);
     submit(lease, set);
     Request read = dispatcher.submit(Request.command(name, CommandType.GET, key).guard());
-    return Futures.alongWith(set, read)
-        .thenCompose(
-            taken -> {
-              if (taken == null) {
-                return grant(lease, acquiring(name, lease, millis, Store.NO_ENTRY, ""));
-              }
-              Fault fault = read.fault();
-              if (fault == null && !(read.join() instanceof byte[] entry && entry.length > 0)) {
-                return completedFuture(new Grant.Granted());
-              }
-              release(name, lease, Message.Kind.RELEASED);
-              return fault == null
-                  ? completedFuture(new Grant.NewEntry())
-                  : CompletableFuture.failedFuture(fault);
-            });
+    return CompletableFuture.allOf(set, read)
+        .handle((both, failure) -> judge(name, lease, millis, set, read))
+        .thenCompose(Function.identity());
+  }
+
+  private CompletableFuture<Grant> judge(
+      String name, String lease, long millis, Request set, Request read) {
+    boolean taken = set.fault() == null && set.join() != null;
+    Fault fault = read.fault();
+    boolean newEntry = fault == null && read.join() instanceof byte[] entry && entry.length > 0;
+    if (taken && (newEntry || fault != null)) {
+      release(name, lease, Message.Kind.RELEASED);
+    }
+    if (newEntry) {
+      return completedFuture(new Grant.NewEntry());
+    }
+    fault = fault != null ? fault : set.fault();
+    if (fault != null) {
+      return CompletableFuture.failedFuture(fault);
+    }
+    // Only the script can join those who wait.
+    return taken
+        ? completedFuture(new Grant.Granted())
+        : grant(lease, acquiring(name, lease, millis, Store.NO_ENTRY, ""));
   }
 
   private Request acquiring(

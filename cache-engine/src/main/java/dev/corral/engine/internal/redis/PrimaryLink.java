@@ -6,7 +6,6 @@ import dev.corral.engine.internal.store.Session;
 import dev.corral.engine.internal.support.Time;
 import java.util.BitSet;
 import java.util.concurrent.CompletableFuture;
-import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -125,8 +124,8 @@ final class PrimaryLink {
   }
 
   /**
-   * Catches up with what was published before those requests ran, in their own round trip if the
-   * primary runs commands in order and an echo costs it little. Call it before they are flushed.
+   * As {@link Store#catchUpBehind}. Call it before the requests are flushed. In a Cluster or behind
+   * a proxy it cannot, since an eviction's message may come some time after its deletion there.
    */
   CompletableFuture<Boolean> catchUpBehind(CompletableFuture<?> answered, Session expected) {
     CommandConnection wire = wire();
@@ -135,19 +134,15 @@ final class PrimaryLink {
         wire != null && subscription != null && dialect.mergesScripts()
             ? subscription.trail(wire)
             : null;
-    Supplier<CompletableFuture<Boolean>> afterwards =
-        () -> answered.thenComposeAsync(unused -> catchUp(expected), context.client().loop);
     if (trailer == null) {
-      return afterwards.get();
+      return completedFuture(false);
     }
-    // Replies come in order. A request that has none yet was sent again, and ran after the echo.
+    // Replies come in order. A request that has none yet was sent later or again, after the echo.
     return trailer
         .published()
-        .thenCompose(
-            receivers ->
-                answered.isDone()
-                    ? trailer.heard().thenApply(heard -> heard && session == expected)
-                    : afterwards.get());
+        .handle((receivers, failure) -> failure == null && answered.isDone())
+        .thenCompose(behind -> behind ? trailer.heard() : completedFuture(false))
+        .thenApply(heard -> heard && session == expected);
   }
 
   void tick() {

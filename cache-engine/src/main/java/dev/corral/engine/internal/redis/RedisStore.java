@@ -169,7 +169,7 @@ public final class RedisStore implements Store {
   public CompletableFuture<Boolean> put(String name, byte[] entry, long millis, byte[] over) {
     byte[] message = invalidations.message(Message.Kind.EVICT, List.of(name));
     var deadline = new Request.Deadline(session(name).clock());
-    List<String> keys = entryAndLease(name);
+    List<String> keys = context.entryAndLease(name);
     Request request =
         Request.script(
             name, Script.PUT, keys, entry, millis, over, deadline, context.channel(), message);

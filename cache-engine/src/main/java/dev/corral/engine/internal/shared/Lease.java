@@ -4,7 +4,6 @@ import dev.corral.engine.internal.entry.PendingEntry;
 import dev.corral.engine.internal.entry.Token;
 import dev.corral.engine.internal.store.Message;
 import java.util.concurrent.CompletableFuture;
-import org.jspecify.annotations.Nullable;
 
 /**
  * The right to store one load's value.
@@ -26,10 +25,10 @@ public interface Lease {
   long askedAt();
 
   /**
-   * Whether this node has heard every invalidation from before the lease and its tokens began to
-   * fence the load. Null if the loader sees the present, so that those do not matter.
+   * True if this node has heard every invalidation from before the lease and its tokens began to
+   * fence the load. It tries to only where the loader may see old data.
    */
-  @Nullable CompletableFuture<Boolean> caughtUp();
+  CompletableFuture<Boolean> caughtUp();
 
   /** The tokens that were current before the load began. */
   Token[] stamp();

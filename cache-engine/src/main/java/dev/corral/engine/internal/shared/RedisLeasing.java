@@ -103,7 +103,7 @@ final class RedisLeasing {
     /** A holder to take the lease from, if its stamp is out of date. */
     private final String suspect;
 
-    private volatile @Nullable CompletableFuture<Boolean> caughtUp;
+    private volatile CompletableFuture<Boolean> caughtUp = completedFuture(false);
 
     Attempt(KeyCall call, SharedRead seen, Ask ask, String suspect, int number) {
       this.call = call;
@@ -213,7 +213,7 @@ final class RedisLeasing {
     }
 
     @Override
-    public @Nullable CompletableFuture<Boolean> caughtUp() {
+    public CompletableFuture<Boolean> caughtUp() {
       return origin.caughtUp;
     }
 

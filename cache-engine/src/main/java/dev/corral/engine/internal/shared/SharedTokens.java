@@ -120,14 +120,21 @@ public final class SharedTokens {
         held.add(keeping.reply());
       } else {
         expected[held.size()] = token;
-        held.add(token.readAt >= since ? completedFuture(token) : confirm(token, session, life));
+        held.add(
+            token.readAt >= since ? completedFuture(token) : confirm(token, session, life, since));
       }
     }
     return new Stamp(expected, all(held));
   }
 
-  private CompletableFuture<Token> confirm(Token token, Session session, long life) {
-    return readIfPossible(token, session)
+  private CompletableFuture<Token> confirm(Token token, Session session, long life, long since) {
+    Token.Check check = token.check;
+    if (check == null || check.askedAt() < since || check.reply().isDone()) {
+      check = new Token.Check(time.now(), readIfPossible(token, session));
+      token.check = check;
+    }
+    return check
+        .reply()
         .thenCompose(
             read ->
                 read == token

@@ -53,7 +53,10 @@ public interface Store extends Bus {
   CompletableFuture<Grant> acquire(
       String name, String lease, long millis, byte[] rejected, String takeFrom);
 
-  /** As {@link #catchUp}, from when requests that have just been made are {@code answered}. */
+  /**
+   * Tries to {@link #catchUp} in the round trip of requests that have just been made, with all that
+   * was published before they were {@code answered}. False says nothing, and it never fails.
+   */
   CompletableFuture<Boolean> catchUpBehind(
       CompletableFuture<?> answered, String name, Session session);
 
