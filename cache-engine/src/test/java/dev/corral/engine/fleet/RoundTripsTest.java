@@ -116,7 +116,8 @@ class RoundTripsTest {
     Paused<String> loader = Paused.returning("old");
     Future<String> miss = rig.fork(() -> deaf.get(1L, loader));
     loader.awaitLoads(1);
-    proxy.toClient().hold();
+    proxy.subscribers().toClient().blackHole();
+    holdReplies();
     near.cache(spec().tiers(tiers)).evict(1L);
     loader.resume();
     assertThat(result(miss)).isEqualTo("old");
