@@ -83,6 +83,7 @@ public final class RedisStore implements Store {
   }
 
   @Override
+  @SuppressWarnings("unchecked") // GET's reply.
   public CompletableFuture<byte @Nullable []> get(String name, long slideMillis) {
     String key = context.key(name);
     if (slideMillis != 0 && dialect(name).slidesByScript()) {
@@ -100,7 +101,8 @@ public final class RedisStore implements Store {
     if (put != null && Names.isTag(name)) {
       request.followedBy = put.bytes;
     }
-    return dispatcher.submit(request.guard()).thenApply(byte[].class::cast);
+    CompletableFuture<?> reply = dispatcher.submit(request.guard());
+    return (CompletableFuture<byte @Nullable []>) reply;
   }
 
   @Override

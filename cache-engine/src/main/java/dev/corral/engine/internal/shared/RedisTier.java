@@ -82,7 +82,7 @@ public final class RedisTier implements SharedTier {
     Asked asked = new Asked(session, time.now(), beforeLoad);
     long slideMillis = slide && rules.slide() > 0 ? Time.millis(rules.slide()) : 0;
     CompletableFuture<byte @Nullable []> reply = store.get(call.name(), slideMillis);
-    CompletableFuture<?> current = tokens.readAlong(call.tags(), session, strict);
+    CompletableFuture<?> current = tokens.readAlong(call.tags(), session, asked.at(), strict);
     BooleanSupplier tokensFailed = () -> strict && current.isCompletedExceptionally();
     CompletableFuture<Supplier<CompletableFuture<SharedRead>>> next =
         Futures.alongWith(reply, current)
@@ -143,7 +143,7 @@ public final class RedisTier implements SharedTier {
     }
     var reply = store.getAll(names);
     CompletableFuture<?> current =
-        reply.isDone() ? Futures.done() : tokens.readAlong(tags, session, false);
+        reply.isDone() ? Futures.done() : tokens.readAlong(tags, session, asked.at(), false);
     return calls
         .get(0)
         .runner()

@@ -89,8 +89,7 @@ public final class SharedTokens {
    * Reads the tokens for which a {@link #match} would have to wait, or all. They are remembered as
    * long as the future is.
    */
-  CompletableFuture<?> readAlong(Collection<String> tags, Session session, boolean all) {
-    long now = time.now();
+  CompletableFuture<?> readAlong(Collection<String> tags, Session session, long now, boolean all) {
     List<CompletableFuture<Token>> asked = new ArrayList<>(0);
     for (String tag : tags) {
       Token held = tokens.of(tag);

@@ -30,6 +30,9 @@ final class CacheFormats implements ValueFormats {
   private final Map<Type, DeclaredFormat> byType = new ConcurrentHashMap<>();
   private final Map<Long, DeclaredFormat> byFingerprint = new ConcurrentHashMap<>();
 
+  // Finding a lambda's host is a call into the JVM, and most caches have one loader.
+  private volatile @Nullable Class<?> lastLoader;
+
   CacheFormats(
       CacheSpec<?, ?> spec, boolean remote, TypeAdapters adapters, ClassAllowList allowList) {
     this.name = spec.name();
@@ -64,8 +67,11 @@ final class CacheFormats implements ValueFormats {
 
   @Override
   public void noteLoader(Class<?> loader) {
-    adapters.noteConstantsOf(
-        loader.isHidden() || loader.isAnonymousClass() ? loader.getNestHost() : loader);
+    if (loader != lastLoader) {
+      adapters.noteConstantsOf(
+          loader.isHidden() || loader.isAnonymousClass() ? loader.getNestHost() : loader);
+      lastLoader = loader;
+    }
   }
 
   @Nullable DeclaredFormat byFingerprint(long fingerprint) {
